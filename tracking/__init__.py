@@ -1,0 +1,1 @@
+"""The vision library: arrays in, dataclasses out. It knows nothing of Django."""

@@ -1,0 +1,88 @@
+"""What every detector offers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from tracking.arrays import Floats, Image
+from tracking.geometry import intersections, sizes
+
+SAME_FACE_COVER = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Detections:
+    """Boxes (n, 4), landmarks (n, 5, 2) and scores (n,), as `tracking.geometry` defines them."""
+
+    boxes: Floats
+    landmarks: Floats
+    scores: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence["Detections"]) -> "Detections":
+        parts = [NO_FACES, *parts]
+        return cls(
+            np.concatenate([part.boxes for part in parts]),
+            np.concatenate([part.landmarks for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, chosen: Any) -> "Detections":
+        """A subset, by a mask, a slice or a list of indices."""
+        return Detections(self.boxes[chosen], self.landmarks[chosen], self.scores[chosen])
+
+    def placed(self, scale: float, left: float, top: float) -> "Detections":
+        """The same faces in a picture that is `scale` times larger and starts further out."""
+        return Detections(
+            self.boxes * scale + np.array([left, top, 0, 0], np.float32),
+            self.landmarks * scale + np.array([left, top], np.float32),
+            self.scores,
+        )
+
+    def merged(self) -> "Detections":
+        """One detection a face, best first: the score-weighted mean of those that overlap."""
+        if len(self) < 2:
+            return self
+        areas = sizes(self.boxes) ** 2
+        free = np.ones(len(self), bool)
+        leaders, shares = [], []
+        for leader in np.argsort(-self.scores):
+            if not free[leader]:
+                continue
+            shared = intersections(self.boxes[leader, None], self.boxes)[0]
+            # A box that is much larger or smaller is swallowed, but has no say in the mean.
+            agrees = free & (shared > SAME_FACE_COVER * np.maximum(areas, areas[leader]))
+            weights = agrees * self.scores**4
+            free &= shared <= SAME_FACE_COVER * np.minimum(areas, areas[leader])
+            leaders.append(leader)
+            shares.append(weights / weights.sum())
+        mix = np.array(shares, np.float32)
+        landmarks = (mix @ self.landmarks.reshape(-1, 10)).reshape(-1, 5, 2)
+        return Detections(mix @ self.boxes, landmarks, self.scores[leaders])
+
+
+NO_FACES = Detections(
+    np.zeros((0, 4), np.float32), np.zeros((0, 5, 2), np.float32), np.zeros(0, np.float32)
+)
+
+
+class Detector(Protocol):
+    colour: bool
+    """Whether `detect` takes BGR. Otherwise it takes luma."""
+
+    face_sizes: tuple[float, float]
+    """The sizes, in pixels, at which one pass finds faces reliably. A pyramid covers the rest."""
+
+    sure_score: float
+    """Enough to report a face on this evidence alone."""
+
+    weak_score: float
+    """Enough to confirm a face where a track expects one."""
+
+    def detect(self, image: Image, min_score: float) -> Detections:
+        """Every candidate above `min_score` in one pass over an image of any size, unmerged."""

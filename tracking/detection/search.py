@@ -1,0 +1,48 @@
+"""Scanning a detector over a pyramid, in a whole frame or in a part of it."""
+
+import math
+
+import cv2
+import numpy as np
+
+from tracking.arrays import Floats, Image
+from tracking.detection.detector import NO_FACES, Detections, Detector
+from tracking.frames import Frame
+
+
+def scan(
+    detector: Detector,
+    frame: Frame,
+    smallest: float,
+    min_score: float,
+    region: Floats | None = None,
+    largest: float = math.inf,
+) -> Detections:
+    """The faces between `smallest` and `largest` pixels in size, merged, in the frame's pixels."""
+    x, y, width, height = (0, 0, frame.width, frame.height) if region is None else region.tolist()
+    left, top = max(int(x), 0), max(int(y), 0)
+    image = (frame.bgr if detector.colour else frame.luma)[
+        top : max(int(y + height), 0), left : max(int(x + width), 0)
+    ]
+    if not image.size:
+        return NO_FACES
+    low, high = detector.face_sizes
+    largest = min(largest, max(image.shape[:2]))
+    full_width, step = image.shape[1], smallest / low
+    found = []
+    while True:
+        image = resized(image, full_width / step / image.shape[1])
+        found.append(
+            detector.detect(image, min_score).placed(full_width / image.shape[1], left, top)
+        )
+        if high * step >= largest:
+            return Detections.joined(found).merged()
+        step = min(step * high / low, max(largest / high, 2 * step))
+
+
+def resized(image: Image, factor: float) -> Image:
+    """Halving first is as clean as area interpolation, and much faster at uneven factors."""
+    height, width = (max(round(side * factor), 1) for side in image.shape[:2])
+    while image.shape[1] > 2 * width and image.shape[0] > 2 * height:
+        image = np.asarray(cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2)), np.uint8)
+    return np.asarray(cv2.resize(image, (width, height)), np.uint8)

@@ -1,0 +1,67 @@
+"""OpenCV's YuNet (Wu, Peng and Yu, 2023), the `neural` engine's detector."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnx
+
+from tracking.arrays import Floats, Image
+from tracking.backend import CPU, Backend
+from tracking.detection.detector import NO_FACES, Detections
+from tracking.networks import open_network
+
+STRIDES = (8, 16, 32)
+
+
+class YuNet:
+    colour = True
+    face_sizes = (16.0, 256.0)
+    sure_score = 0.7
+    weak_score = 0.4
+
+    def __init__(self, path: Path, backend: Backend = CPU) -> None:
+        self._network = open_network(_with_free_size(onnx.load(path)), backend)
+
+    def detect(self, image: Image, min_score: float) -> Detections:
+        below, beside = (-side % STRIDES[-1] for side in image.shape[:2])
+        padded = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_CONSTANT)
+        planes = np.ascontiguousarray(padded.transpose(2, 0, 1), np.float32)
+        squared_scores, boxes, points = self._network.run(None, {"input": planes[None]})
+        kept = np.flatnonzero(squared_scores > min_score**2)
+        if not len(kept):
+            return NO_FACES
+        cells = _cells(*padded.shape[:2])[kept]
+        cell, stride, boxes = cells[:, :2], cells[:, 2:], boxes[0, kept]
+        sides = np.exp(boxes[:, 2:]) * stride
+        return Detections(
+            np.hstack([(cell + boxes[:, :2]) * stride - sides / 2, sides]),
+            (cell[:, None] + points[0, kept].reshape(-1, 5, 2)) * stride[:, None],
+            np.sqrt(squared_scores[0, kept, 0]),
+        )
+
+
+@lru_cache(maxsize=128)
+def _cells(height: int, width: int) -> Floats:
+    """Column, row and stride of each output cell, in the network's order."""
+    levels = []
+    for stride in STRIDES:
+        rows, columns = np.indices((height // stride, width // stride)).reshape(2, -1)
+        levels.append(np.stack([columns, rows, np.full_like(rows, stride)], axis=1))
+    return np.concatenate(levels).astype(np.float32)
+
+
+def _with_free_size(model: onnx.ModelProto) -> bytes:
+    """The published graph is fixed at 640 x 640, and has twelve outputs where three will do."""
+    graph = model.graph
+    for axis in (2, 3):
+        graph.input[0].type.tensor_type.shape.dim[axis].dim_param = f"axis{axis}"
+    del graph.value_info[:], graph.output[:]
+    for head in ("cls", "obj", "bbox", "kps"):
+        levels = [f"{head}_{stride}" for stride in STRIDES]
+        graph.node.append(onnx.helper.make_node("Concat", levels, [head], axis=1))
+    graph.node.append(onnx.helper.make_node("Mul", ["cls", "obj"], ["squared_score"]))
+    for name in ("squared_score", "bbox", "kps"):
+        graph.output.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+    return bytes(model.SerializeToString())

@@ -1,0 +1,100 @@
+"""Boxes, landmarks and similarity warps, in batches.
+
+Pixel (i, j) covers [i, i + 1) x [j, j + 1), so coordinates scale exactly between pyramid levels.
+
+boxes      (n, 4)     x, y, width, height
+landmarks  (n, 5, 2)  the eye on the image's left, the other eye, the nose, the mouth's corners
+warps      (n, 4)     a, b, x, y: takes (u, v) in the unit square around the origin to the pixel
+                      (a u - b v + x, b u + a v + y); a = s cos(roll) and b = s sin(roll)
+"""
+
+import cv2
+import numpy as np
+
+from tracking.arrays import Floats, Image
+
+CROP_SIZE = 112
+# Where SFace expects the landmarks. The square that they define is "the face's frame" everywhere.
+FACE_TEMPLATE = (
+    np.array(
+        [[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]], np.float32
+    )
+    + 0.5
+) / CROP_SIZE - 0.5
+
+
+def centres(boxes: Floats) -> Floats:
+    return boxes[..., :2] + boxes[..., 2:] / 2
+
+
+def sizes(boxes: Floats) -> Floats:
+    """The side of the square with each box's area."""
+    return np.sqrt(boxes[..., 2] * boxes[..., 3])
+
+
+def intersections(first: Floats, second: Floats) -> Floats:
+    """The area that each of n boxes shares with each of m boxes, (n, m)."""
+    a, b = first[:, None], second[None]
+    low = np.maximum(a[..., :2], b[..., :2])
+    high = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    sides = np.maximum(high - low, 0)
+    return sides[..., 0] * sides[..., 1]
+
+
+def overlaps(first: Floats, second: Floats) -> Floats:
+    """Intersection over union, (n, m)."""
+    shared = intersections(first, second)
+    return shared / (sizes(first)[:, None] ** 2 + sizes(second) ** 2 - shared)
+
+
+def warps_from_landmarks(landmarks: Floats) -> Floats:
+    """The least-squares warps that take `FACE_TEMPLATE` onto the landmarks."""
+    template = FACE_TEMPLATE[:, 0] + 1j * FACE_TEMPLATE[:, 1]
+    points = landmarks[..., 0] + 1j * landmarks[..., 1]
+    spread = template - template.mean()
+    turn = (points * spread.conj()).sum(-1) / np.vdot(spread, spread).real
+    centre = points.mean(-1) - turn * template.mean()
+    return np.stack([turn.real, turn.imag, centre.real, centre.imag], -1).astype(np.float32)
+
+
+def scales(warps: Floats) -> Floats:
+    """The side, in pixels, of each warp's square."""
+    return np.hypot(warps[..., 0], warps[..., 1])
+
+
+def rolls(warps: Floats) -> Floats:
+    """Degrees, positive clockwise."""
+    return np.degrees(np.arctan2(warps[..., 1], warps[..., 0]))
+
+
+def warp_patch(image: Image, warp: Floats, size: int, reduction: int = 1) -> Image:
+    """Sample the warp's square bilinearly, from an image that is `reduction` times too small."""
+    a, b, x, y = (value / reduction for value in warp.tolist())
+    first = 0.5 / size - 0.5
+    matrix = np.array(
+        [
+            [a / size, -b / size, x + (a - b) * first - 0.5],
+            [b / size, a / size, y + (a + b) * first - 0.5],
+        ]
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    patch = cv2.warpAffine(image, matrix, (size, size), None, flags, cv2.BORDER_REPLICATE)
+    return np.asarray(patch, np.uint8)
+
+
+def crop_face(image: Image, warp: Floats, size: int = CROP_SIZE) -> Image:
+    """The warp's square as a picture. A large face is averaged down first, against aliasing."""
+    reduction = int(scales(warp) // size)
+    if reduction < 2:
+        return warp_patch(image, warp, size)
+    reach = 0.75 * scales(warp)
+    left, top = np.clip(warp[2:] - reach, 0, np.subtract(image.shape[1::-1], reduction)).astype(int)
+    around = image[top : top + int(2 * reach), left : left + int(2 * reach)]
+    return warp_patch(shrink(around, reduction), warp - (0, 0, left, top), size, reduction)
+
+
+def shrink(image: Image, factor: int) -> Image:
+    """The mean of each whole factor x factor block."""
+    height, width = (max(side // factor, 1) for side in image.shape[:2])
+    whole = image[: height * factor, : width * factor]
+    return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

@@ -1,0 +1,1 @@
+"""Naming faces: embedders, the gallery, and evidence that adds up along a track."""

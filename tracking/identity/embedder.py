@@ -1,0 +1,16 @@
+"""What every embedder offers."""
+
+from typing import Protocol
+
+import numpy as np
+
+from tracking.arrays import Floats, Image
+
+
+class Embedder(Protocol):
+    def embed(self, crops: Image) -> Floats:
+        """Unit vectors (n, d) for BGR crops (n, 112, 112, 3) from `geometry.crop_face`."""
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
