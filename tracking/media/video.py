@@ -1,0 +1,121 @@
+"""Decodes a video, as far as it can be read."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+from av.video.frame import VideoFrame
+
+from tracking.frames import Frame
+from tracking.media import limits
+from tracking.media.clock import Clock
+from tracking.media.container import PIXEL_CAP, main_stream
+from tracking.media.limits import MediaError
+from tracking.media.upright import Upright
+
+# Threads cost CPU time, so they are used only where one might not keep up with real time.
+PIXELS_A_SECOND_PER_THREAD = 1920 * 1080 * 31
+MAX_THREADS = 4
+MAX_PACKETS_BEFORE_A_PICTURE = 3000
+# These store only the order of decoding, which runs in step with the pictures that come out.
+FORMATS_WITHOUT_PTS = ("avi", "asf")
+
+
+class Video:
+    """Can be iterated once. The first picture is decoded at once, so a bad file fails early."""
+
+    is_photo = False
+
+    def __init__(self, container: InputContainer) -> None:
+        self.container = container
+        self.stream = main_stream(container)
+        rate = float(self.stream.average_rate or self.stream.guessed_rate or 0)
+        self.rate = rate if 0.01 < rate < 1000 else 25.0
+        self.duration = container.duration / av.time_base if container.duration else None
+        limits.check_length(self.duration or 0, self.stream.frames)
+        self._set_up_decoder()
+        self._damaged = self._cut_short = False
+        self.clock = Clock(self.rate, spliced=Flags.ts_discont in Flags(container.format.flags))
+
+        pictures = self._decode()
+        first = next(pictures, None)
+        if first is None:
+            raise MediaError("The video is broken: none of its pictures can be decoded.")
+        self._upright = Upright(first, float(self.stream.sample_aspect_ratio or 1))
+        self._pictures = itertools.chain([first], pictures)
+        self.size = self._upright.frame(first, 0).luma.shape[::-1]
+
+    def __iter__(self) -> Iterator[Frame]:
+        by_dts = self.container.format.name in FORMATS_WITHOUT_PTS
+        tick = float(self.stream.time_base or 0)
+        for count, picture in enumerate(self._pictures, 1):
+            stamp = picture.dts if by_dts else picture.pts
+            time = self.clock.tick(None if stamp is None else stamp * tick)
+            limits.check_length(time, count)
+            yield self._upright.frame(picture, time)
+
+    @property
+    def warning(self) -> str:
+        if self._cut_short:
+            return f"The file is cut short: only its first {self.clock.time or 0:.1f} s were read."
+        if self._damaged:
+            return "The file is damaged or cut short: some of its pictures could not be read."
+        return ""
+
+    def _set_up_decoder(self) -> None:
+        codec = self.stream.codec_context
+        if codec.width:
+            limits.check_pixels("video", codec.width, codec.height, limits.MAX_VIDEO_PIXELS)
+        load = codec.width * codec.height * self.rate / PIXELS_A_SECOND_PER_THREAD
+        codec.thread_count = min(max(math.ceil(load), 1), MAX_THREADS)
+        codec.thread_type = "AUTO"
+        codec.options = dict(PIXEL_CAP)
+
+    def _decode(self) -> Iterator[VideoFrame]:
+        fruitless = 0
+        for packet in itertools.chain(self._packets(), [None]):
+            try:
+                pictures = self.stream.codec_context.decode(packet)
+            except av.FFmpegError:
+                # A recording that starts between two key frames is not damaged.
+                self._damaged |= self.clock.time is not None
+                pictures = []
+            fruitless = 0 if pictures else fruitless + 1
+            if fruitless > MAX_PACKETS_BEFORE_A_PICTURE and self.clock.time is None:
+                return
+            for picture in pictures:
+                self._damaged |= picture.is_corrupt
+                yield picture
+
+    def _packets(self) -> Iterator["av.Packet[Any]"]:
+        """The stream's packets. All are read, as the stated length may be the sound's."""
+        ends: dict[int, int] = {}
+        count = 0
+        try:
+            for packet in self.container.demux():
+                index = packet.stream_index
+                if (stamp := packet.pts or packet.dts) is not None:
+                    ends[index] = max(ends.get(index, 0), stamp + (packet.duration or 0))
+                if index == self.stream.index and packet.size:
+                    self._damaged |= packet.is_corrupt
+                    count += 1
+                    yield packet
+        except av.FFmpegError:
+            self._cut_short = True
+        streams = self.container.streams
+        reached = max(
+            (float(end * (streams[i].time_base or 0)) for i, end in ends.items()), default=0
+        )
+        self._cut_short |= self._promised_more(count, reached)
+
+    def _promised_more(self, packets: int, reached: float) -> bool:
+        frames, tolerance = self.stream.frames, max(0.25, 2 / self.rate)
+        if frames and packets >= frames:
+            return False
+        # FFmpeg scales an AVI's duration down to the bytes that are left, but not its frame count.
+        stated = frames / self.rate if self.container.format.name == "avi" else self.duration
+        return stated is not None and reached < stated - tolerance
