@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class EigenspacesConfig(AppConfig):
+    name = "enrollment.eigenspaces"

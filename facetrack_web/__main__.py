@@ -1,0 +1,4 @@
+from facetrack_web.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Users, roles, API tokens, and the checks that every request passes."""

@@ -1,0 +1,31 @@
+"""The `facetrack` command, which `manage.py` also runs."""
+
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import OperationalError
+
+from facetrack_web.environment import prepare_process
+
+_NEED_NO_DATABASE = {"help", "version", "check", "makemigrations", "migrate", "download_models"}
+
+
+def main() -> None:
+    prepare_process()
+    program, *arguments = sys.argv
+    command, *options = arguments or ["help"]
+    if not command.startswith("-"):
+        command = command.replace("-", "_")
+    try:
+        django.setup()
+        if command not in _NEED_NO_DATABASE and not {"-h", "--help", "--version"} & {*arguments}:
+            from facetrack_web.operations.schema import migrate_if_needed
+
+            migrate_if_needed()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except OperationalError as error:
+        sys.exit(f"The database cannot be used: {error}")
+    execute_from_command_line([program, command, *options])

@@ -1,0 +1,1 @@
+"""Running an installation: serving, workers, health, metrics, backup and restore."""

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class PosesConfig(AppConfig):
+    name = "facetrack_web.poses"
