@@ -8,6 +8,10 @@ import numpy as np
 from tracking.arrays import Floats, Image
 from tracking.detection.detector import NO_FACES, Detections, Detector
 from tracking.frames import Frame
+from tracking.geometry import intersections, sizes
+
+# A thorough search looks at no more than this many pixels, at its finest level.
+THOROUGH_PIXELS = 2_000_000
 
 
 def scan(
@@ -21,9 +25,7 @@ def scan(
     """The faces between `smallest` and `largest` pixels in size, merged, in the frame's pixels."""
     x, y, width, height = (0, 0, frame.width, frame.height) if region is None else region.tolist()
     left, top = max(int(x), 0), max(int(y), 0)
-    image = (frame.bgr if detector.colour else frame.luma)[
-        top : max(int(y + height), 0), left : max(int(x + width), 0)
-    ]
+    image = _pixels(detector, frame)[top : max(int(y + height), 0), left : max(int(x + width), 0)]
     if not image.size:
         return NO_FACES
     low, high = detector.face_sizes
@@ -38,6 +40,28 @@ def scan(
         if high * step >= largest:
             return Detections.joined(found).merged()
         step = min(step * high / low, max(largest / high, 2 * step))
+
+
+def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
+    """Every sure face of a picture: from the smallest that can be told to one that fills it."""
+    low, high = detector.face_sizes
+    smallest = low * max(1.0, math.sqrt(frame.width * frame.height / THOROUGH_PIXELS))
+    inside = scan(detector, frame, smallest, detector.sure_score)
+
+    # A face is not found without some surroundings, so give the picture a margin.
+    small = resized(_pixels(detector, frame), min(high, 4 * low) / min(frame.width, frame.height))
+    margin = min(small.shape[:2]) // 3
+    padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+    step = frame.width / small.shape[1]
+    filling = detector.detect(np.asarray(padded, np.uint8), detector.sure_score).merged()
+    filling = filling.placed(step, -margin * step, -margin * step)
+    missed = ~intersections(filling.boxes, inside.boxes).any(axis=1)
+    large = sizes(filling.boxes) > 0.6 * min(frame.width, frame.height)
+    return Detections.joined([inside, filling[missed & large]])
+
+
+def _pixels(detector: Detector, frame: Frame) -> Image:
+    return frame.bgr if detector.colour else frame.luma
 
 
 def resized(image: Image, factor: float) -> Image:

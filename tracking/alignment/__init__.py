@@ -1,0 +1,1 @@
+"""Appearance-based face alignment (Buenaposada, Bekios and Baumela, section 2)."""

@@ -1,0 +1,148 @@
+"""Faces in a still photo: finding them, judging them, and embedding one for the gallery."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tracking.arrays import Floats, Image
+from tracking.detection.detector import Detections, Detector
+from tracking.detection.search import resized, scan, scan_thoroughly
+from tracking.engines import Engine
+from tracking.frames import Frame
+from tracking.geometry import centres, crop_face, overlaps, rolls, sizes, warps_from_landmarks
+from tracking.identity.evidence import Evidence, View
+from tracking.identity.gallery import Gallery
+from tracking.results import Box, Pose, Verdict
+from tracking.views import Look, look_at
+
+SMALLEST_PORTRAIT = 36
+"""Pixels. A smaller face would name the wrong people."""
+
+COMFORTABLE_SIZE = 90
+FRONTAL_DEGREES = 18
+DIM_LUMA = 55
+BLURRED = 0.17
+BYSTANDER_SHARE = 0.7
+ORIENTATION_PIXELS = 512
+
+
+class PortraitError(ValueError):
+    """The photo has no face that can be enrolled. The message is for the user."""
+
+
+@dataclass(frozen=True, slots=True)
+class Portrait:
+    box: Box
+    landmarks: Floats
+    pose: Pose
+    quality: float
+    hints: tuple[str, ...]
+    prominent: bool
+    """False for a bystander: far smaller than the main face, or far nearer the edge."""
+
+
+@dataclass(frozen=True, slots=True)
+class Portraits:
+    image: Image
+    faces: list[Portrait]
+    """The most prominent first."""
+
+
+def find_portraits(engine: Engine, bgr: Image) -> Portraits:
+    frame = upright(engine.detector, Frame.from_bgr(bgr))
+    found = scan_thoroughly(engine.detector, frame)
+    if not len(found):
+        raise PortraitError("No face was found in the photo.")
+    face_sizes = sizes(found.boxes)
+    if face_sizes.max() < SMALLEST_PORTRAIT:
+        raise PortraitError(
+            f"The face is too small: {face_sizes.max():.0f} pixels across, "
+            f"and at least {SMALLEST_PORTRAIT} are needed."
+        )
+    found = found[face_sizes >= SMALLEST_PORTRAIT]
+    prominence = _prominence(found, frame)
+    poses = engine.pose.estimate([frame] * len(found), found.boxes, found.landmarks)
+    faces = []
+    for index in np.argsort(-prominence):
+        box, landmarks, pose = (
+            found.boxes[index],
+            found.landmarks[index],
+            Pose(*poses[index].tolist()),
+        )
+        look = look_at(engine.face_model, frame, box, landmarks, float(found.scores[index]), pose)
+        prominent = bool(prominence[index] > BYSTANDER_SHARE * prominence.max())
+        faces.append(
+            Portrait(
+                Box(*box.tolist()), landmarks, pose, look.quality, _hints(look, pose), prominent
+            )
+        )
+    return Portraits(frame.bgr, faces)
+
+
+def embed_portrait(engine: Engine, bgr: Image, box: Box) -> Floats:
+    """The face at `box` is detected again, since another engine may have drawn the box."""
+    frame, wanted = Frame.from_bgr(bgr), np.array([box], np.float32)
+    found = scan_thoroughly(engine.detector, frame)
+    if not (overlaps(wanted, found.boxes) > 0.3).any():
+        size = float(sizes(wanted)[0])
+        region = wanted[0] + size * np.array([-1, -1, 2, 2])
+        found = scan(engine.detector, frame, size / 3, engine.detector.weak_score, region)
+    agreement = overlaps(wanted, found.boxes)[0]
+    if not (agreement > 0.3).any():
+        raise PortraitError("No face was found at that place in the photo.")
+    warp = warps_from_landmarks(found.landmarks[agreement.argmax()])
+    vector: Floats = engine.embedder.embed(crop_face(bgr, warp)[None])[0]
+    return vector
+
+
+def likely_same_person(engine: Engine, gallery: Gallery, vector: Floats) -> Verdict:
+    """Who a camera would take this portrait for."""
+    evidence = Evidence(engine.calibration)
+    evidence.add(View(vector, 1.0))
+    return evidence.verdict(gallery)
+
+
+def upright(detector: Detector, photo: Frame) -> Frame:
+    """The photo, turned by quarters if that shows a far more convincing face."""
+    small = resized(photo.bgr, min(ORIENTATION_PIXELS / max(photo.width, photo.height), 1))
+    convincing = detector.sure_score + 0.5 * (1 - detector.sure_score)
+    as_given = _best_upright_score(detector, small)
+    if as_given >= convincing:
+        return photo
+    turned = {turns: _best_upright_score(detector, _turned(small, turns)) for turns in (1, 2, 3)}
+    best = max(turned, key=turned.__getitem__)
+    if turned[best] < max(convincing, as_given + 0.05):
+        return photo
+    # A group whose faces are too small for the reduced copy is upright all the same.
+    if scan_thoroughly(detector, photo).scores.max(initial=0) >= turned[best]:
+        return photo
+    return Frame.from_bgr(_turned(photo.bgr, best), photo.time)
+
+
+def _turned(image: Image, quarter_turns: int) -> Image:
+    return np.ascontiguousarray(np.rot90(image, quarter_turns))
+
+
+def _best_upright_score(detector: Detector, image: Image) -> float:
+    found = scan(detector, Frame.from_bgr(image), 2 * detector.face_sizes[0], detector.sure_score)
+    level = np.abs(rolls(warps_from_landmarks(found.landmarks))) < 45
+    return float(found.scores[level].max(initial=0))
+
+
+def _prominence(found: Detections, frame: Frame) -> Floats:
+    """Size, less for a face toward the edge: a photographer puts the subject in the middle."""
+    off_centre = np.abs(centres(found.boxes) / (frame.width, frame.height) - 0.5).max(axis=1)
+    prominence: Floats = sizes(found.boxes) * (1 - 3 * np.minimum(off_centre, 0.5) ** 2)
+    return prominence
+
+
+def _hints(look: Look, pose: Pose) -> tuple[str, ...]:
+    face = look.patch[16:42, 12:36]
+    detail = np.abs(np.diff(face, 2, axis=0)).mean() + np.abs(np.diff(face, 2, axis=1)).mean()
+    faults = {
+        "closer": sizes(look.box) < COMFORTABLE_SIZE,
+        "face the camera": max(abs(pose.yaw), abs(pose.pitch)) > FRONTAL_DEGREES,
+        "more light": np.percentile(face, 75) < DIM_LUMA,
+        "hold still": detail < BLURRED * face.std(),
+    }
+    return tuple(hint for hint, applies in faults.items() if applies)

@@ -1,0 +1,50 @@
+"""A detected face in one frame, and what it is worth before it is embedded."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tracking.alignment.face_model import FaceModel
+from tracking.arrays import Floats, Image
+from tracking.backend import CPU
+from tracking.frames import Frame
+from tracking.geometry import crop_face, sizes, warps_from_landmarks
+from tracking.identity.evidence import view_quality
+from tracking.results import Pose
+
+JUDGED_SIZE = 48
+THUMBNAIL_SIZE = 192
+THUMBNAIL_REACH = 1.7
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    frame: Frame
+    box: Floats
+    warp: Floats
+    """Of the face's frame."""
+    patch: Floats
+    """The luma in the face's frame, `JUDGED_SIZE` on a side."""
+    quality: float
+
+    def crop(self) -> Image:
+        """What an embedder takes."""
+        return crop_face(self.frame.bgr, self.warp)
+
+    def thumbnail(self) -> Image:
+        """Not turned and not enlarged, so that it can be enrolled like any photo."""
+        x, y, width, height = self.box.tolist()
+        side = THUMBNAIL_REACH * max(width, height)
+        upright = np.array([side, 0, x + width / 2, y + height / 2])
+        return crop_face(self.frame.bgr, upright, min(int(side), THUMBNAIL_SIZE))
+
+
+def look_at(
+    face_model: FaceModel, frame: Frame, box: Floats, landmarks: Floats, score: float, pose: Pose
+) -> Look:
+    warps = warps_from_landmarks(landmarks[None])
+    patch = CPU.sample([frame], warps, JUDGED_SIZE)[0]
+    fit = float(face_model.explains([frame], warps)[0])
+    return Look(
+        frame, box, warps[0], patch, view_quality(float(sizes(box)), pose, score, fit, patch)
+    )
