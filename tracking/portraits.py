@@ -6,10 +6,10 @@ import numpy as np
 
 from tracking.arrays import Floats, Image
 from tracking.detection.detector import Detections, Detector
-from tracking.detection.search import resized, scan, scan_thoroughly
+from tracking.detection.search import embedding_crop, resized, scan, scan_around, scan_thoroughly
 from tracking.engines import Engine
 from tracking.frames import Frame
-from tracking.geometry import centres, crop_face, overlaps, rolls, sizes, warps_from_landmarks
+from tracking.geometry import centres, overlaps, rolls, sizes, warps_from_landmarks
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.results import Box, Pose, Verdict
@@ -81,17 +81,16 @@ def find_portraits(engine: Engine, bgr: Image) -> Portraits:
 
 def embed_portrait(engine: Engine, bgr: Image, box: Box) -> Floats:
     """The face at `box` is detected again, since another engine may have drawn the box."""
-    frame, wanted = Frame.from_bgr(bgr), np.array([box], np.float32)
-    found = scan_thoroughly(engine.detector, frame)
-    if not (overlaps(wanted, found.boxes) > 0.3).any():
-        size = float(sizes(wanted)[0])
-        region = wanted[0] + size * np.array([-1, -1, 2, 2])
-        found = scan(engine.detector, frame, size / 3, engine.detector.weak_score, region)
-    agreement = overlaps(wanted, found.boxes)[0]
+    detector, frame, wanted = engine.detector, Frame.from_bgr(bgr), np.array(box, np.float32)
+    found = scan_around(detector, frame, wanted, 0.6, detector.weak_score, zoom=3)
+    if not len(found):
+        found = scan_thoroughly(detector, frame)
+    agreement = overlaps(wanted[None], found.boxes)[0]
     if not (agreement > 0.3).any():
         raise PortraitError("No face was found at that place in the photo.")
-    warp = warps_from_landmarks(found.landmarks[agreement.argmax()])
-    vector: Floats = engine.embedder.embed(crop_face(bgr, warp)[None])[0]
+    best = agreement.argmax()
+    crop = embedding_crop(detector, frame, found.boxes[best], found.landmarks[best])
+    vector: Floats = engine.embedder.embed(crop[None])[0]
     return vector
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from tracking.alignment.face_model import FaceModel
 from tracking.arrays import Floats, Image
 from tracking.backend import CPU
+from tracking.detection.detector import Detector
+from tracking.detection.search import embedding_crop
 from tracking.frames import Frame
 from tracking.geometry import crop_face, sizes, warps_from_landmarks
 from tracking.identity.evidence import view_quality
@@ -21,15 +23,13 @@ THUMBNAIL_REACH = 1.7
 class Look:
     frame: Frame
     box: Floats
-    warp: Floats
-    """Of the face's frame."""
+    landmarks: Floats
     patch: Floats
     """The luma in the face's frame, `JUDGED_SIZE` on a side."""
     quality: float
 
-    def crop(self) -> Image:
-        """What an embedder takes."""
-        return crop_face(self.frame.bgr, self.warp)
+    def crop(self, detector: Detector) -> Image:
+        return embedding_crop(detector, self.frame, self.box, self.landmarks)
 
     def thumbnail(self) -> Image:
         """Not turned and not enlarged, so that it can be enrolled like any photo."""
@@ -46,5 +46,5 @@ def look_at(
     patch = CPU.sample([frame], warps, JUDGED_SIZE)[0]
     fit = float(face_model.explains([frame], warps)[0])
     return Look(
-        frame, box, warps[0], patch, view_quality(float(sizes(box)), pose, score, fit, patch)
+        frame, box, landmarks, patch, view_quality(float(sizes(box)), pose, score, fit, patch)
     )

@@ -8,7 +8,7 @@ import numpy as np
 from tracking.arrays import Floats, Image
 from tracking.detection.detector import NO_FACES, Detections, Detector
 from tracking.frames import Frame
-from tracking.geometry import intersections, sizes
+from tracking.geometry import centres, crop_face, intersections, overlaps, sizes, warps_from_landmarks
 
 # A thorough search looks at no more than this many pixels, at its finest level.
 THOROUGH_PIXELS = 2_000_000
@@ -58,6 +58,32 @@ def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
     missed = ~intersections(filling.boxes, inside.boxes).any(axis=1)
     large = sizes(filling.boxes) > 0.6 * min(frame.width, frame.height)
     return Detections.joined([inside, filling[missed & large]])
+
+
+def scan_around(
+    detector: Detector, frame: Frame, box: Floats, reach: float, min_score: float, zoom: float = 2
+) -> Detections:
+    """Faces of about the box's size, centred within `reach` times that size of the box's centre.
+
+    The detector sees such a face at `zoom` times the smallest size that it finds.
+    """
+    x, y, width, height = box.tolist()
+    size = math.sqrt(width * height)
+    side = size * (0.9 + 2 * reach)
+    centre = (x + width / 2, y + height / 2)
+    region = np.array([centre[0] - side / 2, centre[1] - side / 2, side, side])
+    found = scan(detector, frame, size / zoom, min_score, region, largest=size)
+    return found[np.abs(centres(found.boxes) - centre).max(axis=1) < reach * size]
+
+
+def embedding_crop(detector: Detector, frame: Frame, box: Floats, landmarks: Floats) -> Image:
+    """The face as an embedder takes it. A closer look first makes the landmarks more exact."""
+    low, high = detector.face_sizes
+    closer = scan_around(detector, frame, box, 0.5, detector.weak_score, min(0.7 * high / low, 5))
+    agreement = overlaps(box[None], closer.boxes)[0]
+    if (agreement > 0.5).any():
+        landmarks = closer.landmarks[agreement.argmax()]
+    return crop_face(frame.bgr, warps_from_landmarks(landmarks))
 
 
 def _pixels(detector: Detector, frame: Frame) -> Image:

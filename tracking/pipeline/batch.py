@@ -1,0 +1,66 @@
+"""One step of many trackers, with the numerics of all their faces in one batch."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tracking.alignment.model import Appearance
+from tracking.alignment.solver import fit
+from tracking.alignment.template import templates
+from tracking.backend import Backend
+from tracking.frames import Frame
+from tracking.pipeline.track import Track
+from tracking.pose.estimator import PoseEstimator
+from tracking.results import FrameResult
+
+if TYPE_CHECKING:
+    from tracking.pipeline.tracker import Tracker
+
+MOST_STEPS = 4
+TOLERANCE = 0.015
+
+Faces = Sequence[tuple[Track, Frame]]
+
+
+def update_together(steps: Sequence[tuple["Tracker", Frame]]) -> list[FrameResult]:
+    """Give each tracker its next frame. The trackers are distinct and share one engine."""
+    if not steps:
+        return []
+    engine = steps[0][0].engine
+    _align(engine.backend, [(t, frame) for tracker, frame in steps for t in tracker.predict(frame)])
+    shown = [(track, frame) for tracker, frame in steps for track in tracker.detect(frame)]
+    _take_templates(engine.backend, [(t, frame) for t, frame in shown if t.template is None])
+    _estimate_poses(engine.pose, [(t, frame) for t, frame in shown if t.pose_is_due(frame.time)])
+    return [tracker.report(frame) for tracker, frame in steps]
+
+
+def _align(backend: Backend, faces: Faces) -> None:
+    if not faces:
+        return
+    tracks, frames = zip(*faces, strict=True)
+    model = Appearance.stacked(backend, [track.template for track in tracks])
+    start = backend.upload([track.warp for track in tracks])
+    fitted = fit(backend, model, frames, start, MOST_STEPS, TOLERANCE)
+    warps, fits = backend.download(fitted.warps), backend.download(fitted.explained)
+    for track, warp, explained in zip(tracks, warps.tolist(), fits.tolist(), strict=True):
+        track.aligned(warp, explained)
+
+
+def _take_templates(backend: Backend, faces: Faces) -> None:
+    if not faces:
+        return
+    tracks, frames = zip(*faces, strict=True)
+    models = templates(backend, frames, backend.upload([track.warp for track in tracks]))
+    for index, track in enumerate(tracks):
+        track.template = models[index]
+
+
+def _estimate_poses(estimator: PoseEstimator, faces: Faces) -> None:
+    if not faces:
+        return
+    tracks, frames = zip(*faces, strict=True)
+    boxes = np.array([track.box for track in tracks], np.float32)
+    poses = estimator.estimate(frames, boxes, np.array([track.landmarks for track in tracks]))
+    for (track, frame), pose in zip(faces, poses.tolist(), strict=True):
+        track.posed(frame.time, *pose)
