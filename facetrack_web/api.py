@@ -47,7 +47,7 @@ for app in ("accounts", "people", "live", "videos", "poses"):
 
 @api.exception_handler(Refusal)
 def refuse(request: HttpRequest, refusal: Any) -> HttpResponse:
-    return error_response(request, getattr(refusal, "status", 422), str(refusal))
+    return error_response(request, refusal.status, str(refusal))
 
 
 def api_urls() -> tuple[list[URLResolver | URLPattern], str, str]:

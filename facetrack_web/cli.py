@@ -8,6 +8,7 @@ from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
 from facetrack_web.environment import prepare_process
+from facetrack_web.operations.address import adopt_public_address
 
 _NEED_NO_DATABASE = {"help", "version", "check", "makemigrations", "migrate", "download_models"}
 
@@ -18,6 +19,8 @@ def main() -> None:
     command, *options = arguments or ["help"]
     if not command.startswith("-"):
         command = command.replace("-", "_")
+    if command == "serve":
+        adopt_public_address(options)
     try:
         django.setup()
         if command not in _NEED_NO_DATABASE and not {"-h", "--help", "--version"} & {*arguments}:

@@ -168,6 +168,7 @@ if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2}
 else:
     _layer = {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+    CELERY_BROKER_URL = "folder://localhost"
     CELERY_BROKER_TRANSPORT = "facetrack_web.folder_transport:Transport"
 CHANNEL_LAYERS = {"default": _layer}
 

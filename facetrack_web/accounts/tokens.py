@@ -5,6 +5,7 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.utils import timezone
 
@@ -34,6 +35,11 @@ def find_token(secret: str) -> Token | None:
     if token and (token.last_used is None or now - token.last_used > _LAST_USED_PRECISION):
         Token.objects.filter(pk=token.pk).update(last_used=now)
     return token
+
+
+def api_tokens_visible_to(user: User) -> QuerySet[Token]:
+    tokens = Token.objects.filter(camera=None)
+    return tokens if user.can_administer else tokens.filter(user=user)
 
 
 def remember_pairing(response: HttpResponseBase, secret: str) -> None:

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from facetrack_web.accounts import views
+
+urlpatterns = [
+    path("login/", views.login, name="login"),
+    path("logout/", views.logout, name="logout"),
+    path("setup/<slug:secret>/", views.setup, name="setup"),
+    path("account/", views.account),
+    path("account/tokens/", views.tokens),
+    path("account/users/", views.users),
+]

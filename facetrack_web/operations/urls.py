@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from facetrack_web.operations import views
+
+urlpatterns = [
+    path("healthz", views.alive),
+    path("readyz", views.ready),
+    path("api/docs", views.api_docs),
+]
