@@ -16,9 +16,35 @@ class SFace:
         model = onnx.load(path)
         # The published graph lists its weights as inputs, which ONNX Runtime would demand.
         del model.graph.input[1:]
+        _unfold_prelus(model.graph)
         self._network = open_network(model.SerializeToString(), backend)
 
     def embed(self, crops: Image) -> Floats:
         rgb_planes = np.ascontiguousarray(crops[..., ::-1].transpose(0, 3, 1, 2), np.float32)
         vectors = [self._network.run(None, {"data": face[None]})[0][0] for face in rgb_planes]
         return unit(np.array(vectors))
+
+
+def _unfold_prelus(graph: onnx.GraphProto) -> None:
+    """Write each PReLU(x) as a x + (1 − a) ReLU(x), with 1 x 1 depthwise convolutions.
+
+    ONNX Runtime's PReLU branches on every value and leaves the convolutions' blocked memory
+    layout, which took two thirds of the network's time. The result is the same.
+    """
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    make_node = onnx.helper.make_node
+    nodes = []
+    for node in graph.node:
+        if node.op_type != "PRelu":
+            nodes.append(node)
+            continue
+        (x, slope_name), (y,) = node.input, node.output
+        slope = onnx.numpy_helper.to_array(weights[slope_name]).reshape(-1, 1, 1, 1)
+        nodes.append(make_node("Relu", [x], [f"{y}_positive"]))
+        for part, source, factor in (("leak", x, slope), ("rest", f"{y}_positive", 1 - slope)):
+            graph.initializer.append(onnx.numpy_helper.from_array(factor, f"{y}_{part}_factor"))
+            inputs = [source, f"{y}_{part}_factor"]
+            nodes.append(make_node("Conv", inputs, [f"{y}_{part}"], group=len(slope)))
+        nodes.append(make_node("Add", [f"{y}_leak", f"{y}_rest"], [y]))
+    del graph.node[:]
+    graph.node.extend(nodes)
