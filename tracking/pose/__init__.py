@@ -1,0 +1,1 @@
+"""Head pose from Gabor pose eigenspaces (McKenna and Gong, section 5)."""

@@ -1,0 +1,1 @@
+"""Training the pose estimator and the generic pose eigenspace."""
