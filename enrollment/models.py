@@ -9,6 +9,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from enrollment.jobs import Job, Run
 from enrollment.names import MAX_NAME_LENGTH, search_key
 
 
@@ -78,6 +79,21 @@ class GalleryVersion(models.Model):
 
     def __str__(self) -> str:
         return f"gallery version {self.number}"
+
+
+class GalleryBuild(Job):
+    """One row, queued again whenever photos may lack a vector."""
+
+    def __str__(self) -> str:
+        return f"gallery build ({self.status})"
+
+    def work(self, run: Run) -> None:
+        from enrollment.engine import current_engine, current_stamp
+        from enrollment.gallery import photos_to_embed, update_gallery
+
+        # A worker that has nothing to embed is spared the networks' memory.
+        if photos_to_embed(current_stamp()).exists():
+            update_gallery(current_engine(), lambda done, total: run.report(done / total))
 
 
 class AuditEntry(models.Model):
