@@ -2,10 +2,10 @@
 
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 
-from django.core.files.base import ContentFile
+from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
@@ -13,19 +13,19 @@ from django.utils import timezone
 from enrollment.errors import refusing_full_disk
 from enrollment.models import DiscardedFile
 
-_LONGEST_SAVE = timedelta(minutes=10)
+_LONGEST_SAVE = timedelta(hours=1)
 
 
 @contextmanager
-def storing_jpegs(folder: str, *contents: bytes) -> Iterator[list[str]]:
+def storing(folder: str, suffix: str, *files: "File[bytes]") -> Iterator[list[str]]:
     """Save files, and yield their names inside a transaction. They stay only if it commits."""
-    names = [f"{folder}/{uuid.uuid4().hex}.jpg" for _ in contents]
+    names = [f"{folder}/{uuid.uuid4().hex}{suffix}" for _ in files]
     with refusing_full_disk():
         due = timezone.now() + _LONGEST_SAVE
         DiscardedFile.objects.bulk_create(DiscardedFile(name=name, due=due) for name in names)
         try:
-            for name, content in zip(names, contents, strict=True):
-                default_storage.save(name, ContentFile(content))
+            for name, file in zip(names, files, strict=True):
+                default_storage.save(name, file)
             with transaction.atomic():
                 yield names
                 DiscardedFile.objects.filter(name__in=names).delete()
@@ -33,6 +33,10 @@ def storing_jpegs(folder: str, *contents: bytes) -> Iterator[list[str]]:
             for name in names:
                 default_storage.delete(name)
             raise
+
+
+def storing_jpegs(folder: str, *contents: bytes) -> AbstractContextManager[list[str]]:
+    return storing(folder, ".jpg", *(ContentFile(content) for content in contents))
 
 
 def discard(names: Iterable[str]) -> None:

@@ -67,6 +67,8 @@ def _imported_earlier(group: Group) -> Person | None:
 
 def _open(path: Path) -> IO[bytes]:
     try:
+        if path.is_fifo():
+            raise Refusal("It is not a file.")  # Opening a pipe would wait for ever.
         return path.open("rb")
     except OSError as error:
         raise Refusal(f"It cannot be read: {error.strerror}.") from error
@@ -81,7 +83,9 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not _STRAY.fullmatch(entry.name))
 
 
-def _files_in(path: Path) -> list[Path]:
+def _files_in(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
     if not _is_listable(path):
         return [path]
-    return [file for entry in _entries(path) for file in _files_in(entry)]
+    if (real := path.resolve()) in above:  # A link back to where it lies.
+        return []
+    return [file for entry in _entries(path) for file in _files_in(entry, (*above, real))]

@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from facetrack_web.people import views
+
+urlpatterns = [
+    path("people/", views.people),
+    path("people/new/", views.enroll),
+    path("people/audit/", views.audit),
+    path("people/<int:person_id>/", views.person),
+    path("people/<int:person_id>/add/", views.enroll),
+]
