@@ -27,7 +27,7 @@ class YuNet:
     def detect(self, image: Image, min_score: float) -> Detections:
         below, beside = (-side % STRIDES[-1] for side in image.shape[:2])
         padded = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_CONSTANT)
-        planes = np.ascontiguousarray(padded.transpose(2, 0, 1), np.float32)
+        planes = np.array(cv2.split(padded), np.float32)
         squared_scores, boxes, points = self._network.run(None, {"input": planes[None]})
         kept = np.flatnonzero(squared_scores > min_score**2)
         if not len(kept):
