@@ -8,6 +8,8 @@ warps      (n, 4)     a, b, x, y: takes (u, v) in the unit square around the ori
                       (a u - b v + x, b u + a v + y); a = s cos(roll) and b = s sin(roll)
 """
 
+import math
+
 import cv2
 import numpy as np
 
@@ -21,6 +23,9 @@ FACE_TEMPLATE = (
     )
     + 0.5
 ) / CROP_SIZE - 0.5
+_TEMPLATE_FIT = np.linalg.pinv(
+    np.array([row for u, v in FACE_TEMPLATE for row in ([u, -v, 1, 0], [v, u, 0, 1])])
+).T
 
 
 def centres(boxes: Floats) -> Floats:
@@ -49,12 +54,8 @@ def overlaps(first: Floats, second: Floats) -> Floats:
 
 def warps_from_landmarks(landmarks: Floats) -> Floats:
     """The least-squares warps that take `FACE_TEMPLATE` onto the landmarks."""
-    template = FACE_TEMPLATE[:, 0] + 1j * FACE_TEMPLATE[:, 1]
-    points = landmarks[..., 0] + 1j * landmarks[..., 1]
-    spread = template - template.mean()
-    turn = (points * spread.conj()).sum(-1) / np.vdot(spread, spread).real
-    centre = points.mean(-1) - turn * template.mean()
-    return np.stack([turn.real, turn.imag, centre.real, centre.imag], -1).astype(np.float32)
+    warps: Floats = landmarks.reshape(*landmarks.shape[:-2], 10) @ _TEMPLATE_FIT
+    return warps.astype(np.float32, copy=False)
 
 
 def scales(warps: Floats) -> Floats:
@@ -84,17 +85,21 @@ def warp_patch(image: Image, warp: Floats, size: int, reduction: int = 1) -> Ima
 
 def crop_face(image: Image, warp: Floats, size: int = CROP_SIZE) -> Image:
     """The warp's square as a picture. A large face is averaged down first, against aliasing."""
-    reduction = int(scales(warp) // size)
-    if reduction < 2:
+    a, b, x, y = warp.tolist()
+    halvings = int(math.hypot(a, b) / size).bit_length() - 1
+    if halvings < 1:
         return warp_patch(image, warp, size)
-    reach = 0.75 * scales(warp)
-    left, top = np.clip(warp[2:] - reach, 0, np.subtract(image.shape[1::-1], reduction)).astype(int)
-    around = image[top : top + int(2 * reach), left : left + int(2 * reach)]
-    return warp_patch(shrink(around, reduction), warp - (0, 0, left, top), size, reduction)
+    reach = (abs(a) + abs(b)) / 2 + (2 << halvings)
+    left = min(max(int(x - reach), 0), image.shape[1] - 1)
+    top = min(max(int(y - reach), 0), image.shape[0] - 1)
+    around = image[top : max(int(y + reach), top + 1), left : max(int(x + reach), left + 1)]
+    for _ in range(halvings):
+        around = shrink(around, 2)
+    return warp_patch(around, np.array([a, b, x - left, y - top]), size, 1 << halvings)
 
 
 def shrink(image: Image, factor: int) -> Image:
     """The mean of each whole factor x factor block."""
-    height, width = (max(side // factor, 1) for side in image.shape[:2])
+    height, width = max(image.shape[0] // factor, 1), max(image.shape[1] // factor, 1)
     whole = image[: height * factor, : width * factor]
     return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from tracking.arrays import Floats, Image
-from tracking.geometry import intersections, sizes
+from tracking.geometry import centres, intersections, sizes
 
 SAME_FACE_COVER = 0.5
 
@@ -22,7 +22,8 @@ class Detections:
 
     @classmethod
     def joined(cls, parts: Sequence["Detections"]) -> "Detections":
-        parts = [NO_FACES, *parts]
+        if len(parts) < 2:
+            return parts[0] if parts else NO_FACES
         return cls(
             np.concatenate([part.boxes for part in parts]),
             np.concatenate([part.landmarks for part in parts]),
@@ -36,13 +37,17 @@ class Detections:
         """A subset, by a mask, a slice or a list of indices."""
         return Detections(self.boxes[chosen], self.landmarks[chosen], self.scores[chosen])
 
-    def placed(self, scale: float, left: float, top: float) -> "Detections":
-        """The same faces in a picture that is `scale` times larger and starts further out."""
-        return Detections(
-            self.boxes * scale + np.array([left, top, 0, 0], np.float32),
-            self.landmarks * scale + np.array([left, top], np.float32),
-            self.scores,
-        )
+    def placed(self, scale: complex, left: float, top: float) -> "Detections":
+        """The same faces in a picture `scale` times as large, with this one's origin at a point.
+
+        A complex scale turns the picture too. Boxes keep their shape and stay upright.
+        """
+        matrix = np.array([[scale.real, scale.imag], [-scale.imag, scale.real]], np.float32)
+        origin = np.array([left, top], np.float32)
+        sides = self.boxes[:, 2:] * abs(scale)
+        corners = centres(self.boxes) @ matrix + origin - sides / 2
+        boxes = np.concatenate([corners, sides], axis=1)
+        return Detections(boxes, self.landmarks @ matrix + origin, self.scores)
 
     def merged(self) -> "Detections":
         """One detection a face, best first: the score-weighted mean of those that overlap."""

@@ -1,5 +1,6 @@
 """Scanning a detector over a pyramid, in a whole frame or in a part of it."""
 
+import cmath
 import math
 
 import cv2
@@ -8,10 +9,20 @@ import numpy as np
 from tracking.arrays import Floats, Image
 from tracking.detection.detector import NO_FACES, Detections, Detector
 from tracking.frames import Frame
-from tracking.geometry import centres, crop_face, intersections, overlaps, sizes, warps_from_landmarks
+from tracking.geometry import (
+    centres,
+    crop_face,
+    intersections,
+    overlaps,
+    rolls,
+    sizes,
+    warps_from_landmarks,
+)
 
 # A thorough search looks at no more than this many pixels, at its finest level.
 THOROUGH_PIXELS = 2_000_000
+WINDOW_STEP = 16
+UPRIGHT_DEGREES, STEEPEST_DEGREES = 8.0, 60.0
 
 
 def scan(
@@ -61,29 +72,47 @@ def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
 
 
 def scan_around(
-    detector: Detector, frame: Frame, box: Floats, reach: float, min_score: float, zoom: float = 2
+    detector: Detector,
+    frame: Frame,
+    box: Floats,
+    reach: float,
+    min_score: float,
+    roll: float = 0.0,
+    zoom: float = 2.0,
 ) -> Detections:
     """Faces of about the box's size, centred within `reach` times that size of the box's centre.
 
-    The detector sees such a face at `zoom` times the smallest size that it finds.
+    The detector sees such a face at `zoom` times the smallest size that it finds, and turned
+    back by `roll` degrees: a leaning head is found as well as an upright one.
     """
     x, y, width, height = box.tolist()
-    size = math.sqrt(width * height)
-    side = size * (0.9 + 2 * reach)
-    centre = (x + width / 2, y + height / 2)
-    region = np.array([centre[0] - side / 2, centre[1] - side / 2, side, side])
-    found = scan(detector, frame, size / zoom, min_score, region, largest=size)
-    return found[np.abs(centres(found.boxes) - centre).max(axis=1) < reach * size]
+    size, centre = math.sqrt(width * height), complex(x + width / 2, y + height / 2)
+    seen_size = zoom * detector.face_sizes[0]
+    side = WINDOW_STEP * round(seen_size * (1 + 2 * reach) / WINDOW_STEP)
+    turn = cmath.rect(size / seen_size, math.radians(roll))
+    warp = np.array([turn.real * side, turn.imag * side, centre.real, centre.imag])
+    found = detector.detect(crop_face(_pixels(detector, frame), warp, side), min_score)
+    if not len(found):
+        return found
+    near = np.abs(centres(found.boxes) - side / 2).max(axis=1) < reach * seen_size
+    corner = centre - turn * complex(side, side) / 2
+    return found[near].merged().placed(turn, corner.real, corner.imag)
 
 
 def embedding_crop(detector: Detector, frame: Frame, box: Floats, landmarks: Floats) -> Image:
     """The face as an embedder takes it. A closer look first makes the landmarks more exact."""
     low, high = detector.face_sizes
-    closer = scan_around(detector, frame, box, 0.5, detector.weak_score, min(0.7 * high / low, 5))
+    roll, zoom = float(rolls(warps_from_landmarks(landmarks))), min(0.7 * high / low, 4)
+    closer = scan_around(detector, frame, box, 0.5, detector.weak_score, leaning(roll), zoom)
     agreement = overlaps(box[None], closer.boxes)[0]
     if (agreement > 0.5).any():
         landmarks = closer.landmarks[agreement.argmax()]
     return crop_face(frame.bgr, warps_from_landmarks(landmarks))
+
+
+def leaning(roll: float) -> float:
+    """The part of a roll worth undoing. A slight one is mostly the landmarks' own error."""
+    return math.copysign(min(max(abs(roll) - UPRIGHT_DEGREES, 0), STEEPEST_DEGREES), roll)
 
 
 def _pixels(detector: Detector, frame: Frame) -> Image:

@@ -37,7 +37,7 @@ def associate(
             growth = abs(math.log(size / track.size))
             if offset > reach(track, now) or growth > LARGEST_GROWTH:
                 continue
-            if score >= sure_score or track.visible or hidden_for < WEAK_RETURN_S:
+            if score >= sure_score or hidden_for < WEAK_RETURN_S or offset < 0.4:
                 unsteadiness = 0.5 * (1 - track.fit) if track.visible else 0.5 + 0.2 * hidden_for
                 costs[row, column] = offset + growth + unsteadiness
     rows, columns = linear_sum_assignment(costs)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracking.detection.detector import Detections, Detector
-from tracking.detection.search import scan, scan_around, scan_thoroughly
+from tracking.detection.search import leaning, scan, scan_around, scan_thoroughly
 from tracking.frames import Frame
 from tracking.geometry import intersections, sizes
 from tracking.pipeline.association import reach
@@ -28,7 +28,16 @@ class Lookout:
             if track.check_is_due(now):
                 track.last_checked = now
                 box = np.array(track.box)
-                found.append(scan_around(detector, frame, box, reach(track, now), detector.weak_score))
+                found.append(
+                    scan_around(
+                        detector,
+                        frame,
+                        box,
+                        reach(track, now),
+                        detector.weak_score,
+                        leaning(track.pose.roll),
+                    )
+                )
         if fresh_view:
             self._last_sweep = now
             found.append(scan_thoroughly(detector, frame))

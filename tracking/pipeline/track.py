@@ -82,7 +82,9 @@ class Track:
         calm = self.visible and confirmed and self.sure_hits > 1
         return now - self.last_checked >= (CHECK_EVERY_S if calm else RECHECK_EVERY_S)
 
-    def detected(self, now: float, box: Floats, landmarks: Floats, score: float, sure: bool) -> None:
+    def detected(
+        self, now: float, box: Floats, landmarks: Floats, score: float, sure: bool
+    ) -> None:
         """Correct the track. The template is dropped, to be taken anew from this frame."""
         x, y, width, height = box.tolist()
         following = self.template is not None and self.visible and self.fit >= USABLE_FIT
@@ -94,7 +96,9 @@ class Track:
         self.centre += correction
         self.turn = complex(self.size + trust * (math.sqrt(width * height) - self.size))
         self.tallness += trust * (math.sqrt(height / width) - self.tallness)
-        self._landmarks = (landmarks.astype(np.float32).view(np.complex64)[:, 0] - self.centre) / self.turn
+        self._landmarks = (
+            landmarks.astype(np.float32).view(np.complex64)[:, 0] - self.centre
+        ) / self.turn
         self.template, self.score = None, score
         self.last_detected = self.last_checked = now
         if sure:

@@ -18,7 +18,16 @@ from tracking.pipeline.batch import update_together
 from tracking.pipeline.identity import Break, Identity
 from tracking.pipeline.lookout import Lookout
 from tracking.pipeline.track import Track
-from tracking.results import UNKNOWN, Face, FrameResult, Pose, Split, TrackDetail, TrackSummary, Verdict
+from tracking.results import (
+    UNKNOWN,
+    Face,
+    FrameResult,
+    Pose,
+    Split,
+    TrackDetail,
+    TrackSummary,
+    Verdict,
+)
 from tracking.views import look_at
 
 MOST_FACES = 200
@@ -101,9 +110,14 @@ class Tracker:
             return None
         names = self.gallery.names
         return TrackDetail(
-            [(t, v if v.person_id in names or not v.name else UNKNOWN) for t, v, _ in subject.history],
+            [
+                (t, v if v.person_id in names or not v.name else UNKNOWN)
+                for t, v, _ in subject.history
+            ],
             [(time, pose) for time, _, pose in subject.history],
-            self.engine.face_model.pictures(self._frame, warps_from_landmarks(subject.track.landmarks)),
+            self.engine.face_model.pictures(
+                self._frame, warps_from_landmarks(subject.track.landmarks)
+            ),
         )
 
     def motion_image(self) -> Image | None:
@@ -148,7 +162,9 @@ class Tracker:
             track = subject.track
             if track.last_detected == now:
                 box = np.array(track.box, np.float32)
-                look = look_at(self.engine.face_model, frame, box, track.landmarks, track.score, track.pose)
+                look = look_at(
+                    self.engine.face_model, frame, box, track.landmarks, track.score, track.pose
+                )
                 subject.identity.observe(look, gallery)
             if newcomer := subject.identity.collect():
                 self._hand_over(subject, newcomer)
@@ -177,13 +193,17 @@ class Tracker:
                 pairs.append((track, column))
         for track, column in pairs:
             score = float(found.scores[column])
-            track.detected(now, found.boxes[column], found.landmarks[column], score, score >= sure_score)
+            track.detected(
+                now, found.boxes[column], found.landmarks[column], score, score >= sure_score
+            )
 
     def _is_gone(self, track: Track, frame: Frame) -> bool:
         inside = 0 <= track.centre.real < frame.width and 0 <= track.centre.imag < frame.height
         if not inside and track.last_detected < frame.time:
             return True
-        return not track.visible and frame.time - track.last_seen > HIDDEN_S
+        return not track.visible and frame.time - track.last_seen > min(
+            3, 0.3 + track.last_sure - track.first_seen
+        )
 
     def _exclusive_verdicts(self, shown: list[Subject]) -> list[Verdict]:
         """One person is on one face: the more confident track, or else the older, keeps the name."""
