@@ -1,0 +1,1 @@
+"""Following people by their motion: section 2 of McKenna, Gong and Collins (1996)."""
