@@ -1,4 +1,4 @@
-"""Which detection belongs to which track."""
+"""Which detection belongs to which track, and which track lies behind which."""
 
 import math
 from collections.abc import Sequence
@@ -7,19 +7,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from tracking.detection.detector import Detections
-from tracking.pipeline.track import Track
+from tracking.pipeline.track import GOOD_FIT, Track, centre_of
+from tracking.results import Box
 
-WIDEST_REACH = 1.0
 LARGEST_GROWTH = math.log(1.7)
-WEAK_RETURN_S = 0.5
+WEAK_OFFSET = 0.5
 FORBIDDEN = 1e3
-
-
-def reach(track: Track, now: float) -> float:
-    """How far from where it is expected the face may be, in face sizes."""
-    if track.visible and track.fit > 0.6:
-        return 0.5
-    return min(0.7 + now - track.last_seen, WIDEST_REACH)
+COVERED, TOUCHING = 0.6, 0.25
 
 
 def associate(
@@ -27,18 +21,50 @@ def associate(
 ) -> list[tuple[int, int]]:
     """Pairs of a track's index and a detection's."""
     costs = np.full((len(tracks), len(found)), FORBIDDEN)
-    for column, ((x, y, width, height), score) in enumerate(
-        zip(found.boxes.tolist(), found.scores.tolist(), strict=True)
-    ):
-        centre, size = complex(x + width / 2, y + height / 2), math.sqrt(width * height)
+    for column, (box, score) in enumerate(zip(found.boxes.tolist(), found.scores, strict=True)):
         for row, track in enumerate(tracks):
-            hidden_for = now - track.last_seen
-            offset = abs(centre - track.centre) / track.size
-            growth = abs(math.log(size / track.size))
-            if offset > reach(track, now) or growth > LARGEST_GROWTH:
-                continue
-            if score >= sure_score or hidden_for < WEAK_RETURN_S or offset < 0.4:
-                unsteadiness = 0.5 * (1 - track.fit) if track.visible else 0.5 + 0.2 * hidden_for
-                costs[row, column] = offset + growth + unsteadiness
+            costs[row, column] = _cost(track, Box(*box), score >= sure_score, now)
     rows, columns = linear_sum_assignment(costs)
     return [(int(r), int(c)) for r, c in zip(rows, columns, strict=True) if costs[r, c] < FORBIDDEN]
+
+
+def _cost(track: Track, box: Box, sure: bool, now: float) -> float:
+    """Offsets are in face sizes."""
+    hidden_for = now - track.last_seen
+    offset = abs(centre_of(box) - track.centre) / track.size
+    growth = abs(math.log(math.sqrt(box.w * box.h) / track.size))
+    if track.visible:
+        reach, unsteadiness = 0.5 if track.fit >= GOOD_FIT else 1.0, 0.5 * (1 - track.fit)
+    else:
+        reach, unsteadiness = min(0.8 + 1.5 * hidden_for, 1.6), 0.6 + 0.2 * min(hidden_for, 3)
+        if track.head is not None:
+            offset = min(offset, 0.3 + abs(centre_of(box) - track.head) / track.size)
+    if offset > (reach if sure else WEAK_OFFSET) or growth > LARGEST_GROWTH:
+        return FORBIDDEN
+    return offset + growth + unsteadiness
+
+
+def cover(front: Box, behind: Box) -> float:
+    """The share of one box that lies under another."""
+    width = min(front.x + front.w, behind.x + behind.w) - max(front.x, behind.x)
+    height = min(front.y + front.h, behind.y + behind.h) - max(front.y, behind.y)
+    return max(width, 0) * max(height, 0) / (behind.w * behind.h)
+
+
+def mark_covered(tracks: Sequence[Track], now: float) -> set[Track]:
+    """Set each track's `covered`. Returns those whose face touches another's."""
+    touching = set()
+    # The face that was confirmed last is the one in front.
+    front_first = sorted(tracks, key=lambda track: (-track.last_detected, -track.fit))
+    in_front: list[tuple[Track, Box]] = []
+    for track in front_first:
+        box = track.box
+        track.covered = False
+        for other, other_box in in_front:
+            share = cover(other_box, box)
+            track.covered |= share > COVERED and track.last_detected < now
+            if share > TOUCHING and track.visible:
+                touching |= {track, other}
+        if track.visible and not track.covered:
+            in_front.append((track, box))
+    return touching

@@ -45,7 +45,10 @@ class Break(Enum):
 class Doubt:
     cause: Break
     since: float
-    last_trusted: float
+    """The first break that is not cleared up. The frames before it show the known person."""
+    latest: float
+    """The last break. The frames from it on show one person, whoever that is."""
+    thumbnail: Image | None = None
     tries: int = 0
     next_try: float = -math.inf
 
@@ -70,10 +73,15 @@ class Identity:
         self._verdict = UNKNOWN
         self._familiar: deque[Floats] = deque(maxlen=REMEMBERED_LOOKS)
         self._last_trusted = -math.inf
-        self._first_strange: float | None = None
+        self._weakest_link = (-math.inf, -math.inf)
         self._pending: tuple[list[Sample], Future[Floats]] | None = None
         self.best: Sample | None = None
         self.doubt: Doubt | None = None
+
+    @property
+    def suspect(self) -> bool:
+        """Whether there is real cause to think that the present frame shows someone else."""
+        return self.doubt is not None and (self.doubt.cause is not Break.DRIFT or self.doubt.tries > 0)
 
     def verdict(self, gallery: Gallery) -> Verdict:
         """Of the frames before any doubt."""
@@ -83,42 +91,40 @@ class Identity:
 
     def shown(self, gallery: Gallery) -> Verdict:
         """For the present frame: no name while it may be someone else's."""
-        doubt = self.doubt
         verdict = self.verdict(gallery)
-        trusted = doubt is None or (doubt.cause is Break.DRIFT and not doubt.tries)
-        return verdict if trusted or verdict.person_id is None else UNKNOWN
+        return UNKNOWN if self.suspect and verdict.name else verdict
 
-    def question(self, cause: Break, since: float, last_trusted: float) -> None:
-        if self.doubt is None or self.doubt.cause is Break.DRIFT:
-            self.doubt = Doubt(cause, since, last_trusted)
-        elif cause is Break.CUT:
-            self.doubt.cause = cause
+    def followed(self, now: float, fit_lost: float) -> None:
+        """Remember where the track was weakest: a change that is noticed late happened there."""
+        self._weakest_link = max(self._weakest_link, (fit_lost, now))
+
+    def question(self, cause: Break, now: float) -> None:
+        if self._has_views or self.doubt:
+            self._pending = None  # its answer would be about the time before this break
+        if self.doubt is None or not self.suspect:
+            self.doubt = Doubt(cause, now, now)
+        else:
+            self.doubt.latest = now
+            self.doubt.cause = min(self.doubt.cause, cause, key=lambda each: each.value)
 
     def observe(self, look: Look, gallery: Gallery) -> None:
         """Take a detection's view, and have it embedded if that could change anything."""
         if self._pending:
             return
-        now, signature = look.frame.time, _signature(look.patch)
+        signature = _signature(look.patch)
         self._compare_with_familiar(look, signature, gallery)
-        doubt = self.doubt
-        if doubt is None:
-            wanted = self._evidence.wants(look.quality, gallery)
-            better = self.best is None or look.quality > BETTER_VIEW * self.best.quality
-            if wanted or better:
-                sample = self._sample(look, signature)
-                if not self._has_views or not wanted:
-                    self._trust(sample)
-                if wanted:
-                    self._embed([sample])
+        if self.doubt:
+            self._inquire(self.doubt, look, signature)
             return
-        assert self.best is not None
-        telling = min(look.quality, self.best.quality) >= TELLING_QUALITY
-        if now >= doubt.next_try and (telling or (doubt.cause is Break.CUT and not doubt.tries)):
-            reference = [] if self._has_views else [self.best]
-            self._embed([*reference, self._sample(look, signature)])
-        elif self.best.quality < TELLING_QUALITY and doubt.cause is not Break.CUT:
-            # Nothing was ever seen well enough to compare with: the track's path has to do.
-            self.doubt = None
+        wanted = self._evidence.wants(look.quality, gallery)
+        if wanted or self.best is None or look.quality > BETTER_VIEW * self.best.quality:
+            sample = self._sample(look, signature)
+            if not self._has_views:
+                self._trust(sample)
+            if wanted:
+                self._embed([sample])
+            elif self._last_trusted == sample.time:
+                self.best = sample
 
     def collect(self) -> "Identity | None":
         """Take in a finished embedding. Returns the newcomer's identity if the person changed."""
@@ -131,26 +137,46 @@ class Identity:
         )
         for reference in references:
             self._add(reference)
-        sample, doubt = samples[-1], self.doubt
-        if doubt is not None and sample.time < doubt.since:
-            doubt = None  # the view is from before the break, and says nothing about it
+        sample = samples[-1]
         if self._has_views:
-            odds = (doubt.cause if doubt else Break.DRIFT).value + self._evidence.same_person(view)
+            cause = self.doubt.cause if self.doubt else Break.DRIFT
+            odds = cause.value + self._evidence.same_person(view)
             if odds < SAME_ODDS:
                 return self._hesitate(sample, view, odds)
-        if doubt:
             self.doubt = None
         self._add(view)
         self._trust(sample)
         return None
 
+    def _compare_with_familiar(self, look: Look, signature: Floats, gallery: Gallery) -> None:
+        now, doubt = look.frame.time, self.doubt
+        if self._familiar and (np.array(self._familiar) @ signature).max() >= FAMILIAR:
+            if doubt is None or (doubt.cause is not Break.CUT and not doubt.tries):
+                self.doubt = None
+                self._trusted_at(now)
+        elif doubt is None and self._has_views and look.quality >= TELLING_QUALITY:
+            named = self.verdict(gallery).person_id is not None
+            if now - self._last_trusted >= (NAMED_DRIFT_S if named else UNNAMED_DRIFT_S):
+                self._question_drift(now)
+
+    def _inquire(self, doubt: Doubt, look: Look, signature: Floats) -> None:
+        assert self.best is not None
+        if doubt.thumbnail is None:
+            doubt.thumbnail = look.thumbnail()
+        telling = min(look.quality, self.best.quality) >= TELLING_QUALITY
+        if doubt.cause is Break.CUT or (telling and look.frame.time >= doubt.next_try):
+            reference = [] if self._has_views else [self.best]
+            self._embed([*reference, self._sample(look, signature)])
+        elif self.best.quality < TELLING_QUALITY and not self._verdict.name:
+            # Nothing was ever seen well enough to compare with: the track's path has to do.
+            self.doubt = None
+
     def _hesitate(self, sample: Sample, view: View, odds: float) -> "Identity | None":
-        if self.doubt is None:
-            self._question_drift(sample.time)
-        doubt = self.doubt
-        assert doubt is not None
+        doubt = self.doubt or self._question_drift(sample.time)
         doubt.tries += 1
         doubt.next_try = sample.time + RETRY_S
+        if doubt.thumbnail is None:
+            doubt.thumbnail = sample.thumbnail
         if odds > CHANGED_ODDS and doubt.tries < MOST_TRIES and doubt.cause is not Break.CUT:
             return None
         newcomer = Identity(self._engine, self._embed_on)
@@ -158,23 +184,10 @@ class Identity:
         newcomer._trust(sample)
         return newcomer
 
-    def _compare_with_familiar(self, look: Look, signature: Floats, gallery: Gallery) -> None:
-        now, doubt = look.frame.time, self.doubt
-        if self._familiar and (np.array(self._familiar) @ signature).max() >= FAMILIAR:
-            if doubt is None or (doubt.cause is not Break.CUT and not doubt.tries):
-                self.doubt, self._first_strange, self._last_trusted = None, None, now
-            return
-        if self._first_strange is None:
-            self._first_strange = now
-        named = self.verdict(gallery).person_id is not None
-        overdue = now - self._last_trusted >= (NAMED_DRIFT_S if named else UNNAMED_DRIFT_S)
-        if doubt is None and self._has_views and overdue and look.quality >= TELLING_QUALITY:
-            self._question_drift(now)
-
-    def _question_drift(self, now: float) -> None:
-        """The change may have come at any time since the last trusted view."""
-        since = math.nextafter(min(self._last_trusted, now), math.inf)
-        self.question(Break.DRIFT, since, self._last_trusted)
+    def _question_drift(self, now: float) -> Doubt:
+        since = self._weakest_link[1] if self._weakest_link[1] > self._last_trusted else now
+        self.doubt = Doubt(Break.DRIFT, min(since, now), min(since, now))
+        return self.doubt
 
     def _sample(self, look: Look, signature: Floats) -> Sample:
         crop = look.crop(self._engine.detector)
@@ -194,9 +207,12 @@ class Identity:
 
     def _trust(self, sample: Sample) -> None:
         self._familiar.append(sample.signature)
-        self._last_trusted, self._first_strange = sample.time, None
+        self._trusted_at(sample.time)
         if self.best is None or sample.quality > self.best.quality:
             self.best = sample
+
+    def _trusted_at(self, time: float) -> None:
+        self._last_trusted, self._weakest_link = time, (-math.inf, -math.inf)
 
 
 def _signature(patch: Floats) -> Floats:

@@ -1,51 +1,110 @@
-"""Where the detector looks in each frame."""
+"""Where the detector looks in each frame.
+
+Small windows confirm the tracks. Coarse scans of whatever moves, and now and then of the whole
+frame, only give hints, which a window of their own has to confirm.
+"""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from tracking.detection.detector import Detections, Detector
+from tracking.detection.detector import NO_FACES, Detections, Detector
 from tracking.detection.search import leaning, scan, scan_around, scan_thoroughly
 from tracking.frames import Frame
-from tracking.geometry import intersections, sizes
-from tracking.pipeline.association import reach
-from tracking.pipeline.track import Track
+from tracking.motion.bodies import Attention, Motion
+from tracking.pipeline.association import cover
+from tracking.pipeline.track import GOOD_FIT, Track
+from tracking.results import Box
 
-SWEEP_EVERY_S = 0.2
-SMALLEST_SWEPT = 32
+SWEEP_EVERY_S = 2.0
+UNGUIDED_SWEEP_EVERY_S = 0.2
+FACELESS_SCAN_EVERY_S = 0.15
+MOVING_SCAN_EVERY_S = 0.28
+HINT_REDUCTION = 1.25
+"""A hint needs fewer pixels than a sure detection."""
+EASY_ZOOM, HARD_ZOOM = 2.0, 3.0
+OTHER_ROLLS = (0.0, 25.0, -25.0)
+"""Tried in turn on a face that is hard to find, whose roll is then uncertain too."""
 
 
 class Lookout:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
-        self._last_sweep = -math.inf
+        self._easy_score = (3 * detector.sure_score + 1) / 4
+        self._last_sweep = self._last_faceless_scan = self._last_moving_scan = -math.inf
 
-    def search(self, frame: Frame, tracks: Sequence[Track], fresh_view: bool) -> Detections:
-        detector, now = self._detector, frame.time
-        found = []
-        for track in tracks:
-            if track.check_is_due(now):
-                track.last_checked = now
-                box = np.array(track.box)
-                found.append(
-                    scan_around(
-                        detector,
-                        frame,
-                        box,
-                        reach(track, now),
-                        detector.weak_score,
-                        leaning(track.pose.roll),
-                    )
-                )
-        if fresh_view:
-            self._last_sweep = now
-            found.append(scan_thoroughly(detector, frame))
-        elif now - self._last_sweep >= SWEEP_EVERY_S:
-            self._last_sweep = now
-            hints = scan(detector, frame, SMALLEST_SWEPT, detector.weak_score)
-            known = np.reshape([track.box for track in tracks if track.visible], (-1, 4))
-            covered = intersections(hints.boxes, known).max(axis=1, initial=0)
-            for box in hints.boxes[covered < 0.5 * sizes(hints.boxes) ** 2]:
-                found.append(scan_around(detector, frame, box, 0.5, detector.sure_score))
-        return Detections.joined(found).merged()
+    def survey(self, frame: Frame) -> Detections:
+        """Every face of a view that was not seen before."""
+        self._last_sweep = self._last_faceless_scan = self._last_moving_scan = frame.time
+        return scan_thoroughly(self._detector, frame)
+
+    def search(
+        self, frame: Frame, tracks: Sequence[Track], motion: Motion, bodies_with_faces: set[int]
+    ) -> Detections:
+        found = [self._check(frame, track) for track in tracks if track.check_is_due(frame.time)]
+        hints = self._hints(frame, motion, bodies_with_faces)
+        if len(hints):
+            known = [track.box for track in tracks if track.visible and track.fit >= GOOD_FIT]
+            known += [Box(*box) for part in found for box in part.boxes.tolist()]
+            sure_score = self._detector.sure_score
+            found += [
+                scan_around(self._detector, frame, box, 0.5, sure_score, zoom=EASY_ZOOM)
+                for box in hints.boxes
+                if all(cover(other, Box(*box.tolist())) < 0.5 for other in known)
+            ]
+        return Detections.joined([part for part in found if len(part)]).merged()
+
+    def _check(self, frame: Frame, track: Track) -> Detections:
+        detector, attempt = self._detector, track.hard_checks
+        box, roll = np.array(track.box), leaning(track.pose.roll)
+        if attempt > 1:
+            roll += OTHER_ROLLS[(attempt - 1) % len(OTHER_ROLLS)]
+        zoom = HARD_ZOOM if attempt or track.fit < GOOD_FIT else EASY_ZOOM
+        found = scan_around(detector, frame, box, 0.5, detector.weak_score, roll, zoom)
+        best = found.scores.max(initial=0)
+        track.last_checked = frame.time
+        track.hard_checks = 0 if best >= self._easy_score else 1 if best >= detector.sure_score else attempt + 1
+        return found
+
+    def _hints(self, frame: Frame, motion: Motion, bodies_with_faces: set[int]) -> Detections:
+        now, detector = frame.time, self._detector
+        # Faces that are small in the frame are looked for, down to what can be detected at all.
+        smallest = HINT_REDUCTION * max(
+            detector.face_sizes[0], min(frame.height / 19, 26), frame.width / 100
+        )
+        if now - self._last_sweep >= (UNGUIDED_SWEEP_EVERY_S if motion.unsteady else SWEEP_EVERY_S):
+            self._last_sweep = self._last_faceless_scan = self._last_moving_scan = now
+            return scan(detector, frame, smallest, detector.weak_score)
+        if not motion.sampled or now - self._last_faceless_scan < FACELESS_SCAN_EVERY_S:
+            return NO_FACES
+        places = [place for place in motion.attention if place.largest >= smallest / 2]
+        if now - self._last_moving_scan < MOVING_SCAN_EVERY_S:
+            places = [place for place in places if place.body not in bodies_with_faces]
+        elif places:
+            self._last_moving_scan = now
+        if not places:
+            return NO_FACES
+        self._last_faceless_scan = now
+        return Detections.joined(
+            [
+                scan(detector, frame, size, detector.weak_score, np.array(place.region), place.largest)
+                for place, size in _fewest_scans(places, smallest)
+            ]
+        ).merged()
+
+
+def _fewest_scans(places: list[Attention], smallest: float) -> list[tuple[Attention, float]]:
+    """Each place with the smallest face to scan it for; or their union, if that is cheaper."""
+    separate = [(place, max(HINT_REDUCTION * place.smallest, smallest)) for place in places]
+    left, top = min(p.region.x for p in places), min(p.region.y for p in places)
+    right = max(p.region.x + p.region.w for p in places)
+    bottom = max(p.region.y + p.region.h for p in places)
+    union = Attention(Box(left, top, right - left, bottom - top), 0, max(p.largest for p in places), False)
+    together = [(union, min(size for _, size in separate))]
+
+    def cost(scans: list[tuple[Attention, float]]) -> float:
+        """In areas of the smallest face. Starting a scan costs about as much as thirty."""
+        return sum(30 + place.region.w * place.region.h / size**2 for place, size in scans)
+
+    return min(separate, together, key=cost)

@@ -2,45 +2,60 @@
 
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from tracking.alignment.model import Appearance
 from tracking.arrays import Floats
+from tracking.motion.kalman import Kalman
 from tracking.results import Box, Pose
 
 CHECK_EVERY_S = 0.3
 RECHECK_EVERY_S = 0.09
 GOOD_FIT = 0.7
 USABLE_FIT = 0.4
+JOLT = 0.15
+"""A fit that falls by this much in one frame may be on another face."""
 # A face that the detector no longer sees is reported for as long as its patch still fits: at
 # most this long, and no longer than it had been confirmed for.
 LONGEST_UNCONFIRMED_S = 3.0
 COAST_S = 0.1
+# The Kalman filter's variances, in face sizes and seconds.
+AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
+LONGEST_PREDICTION_S = 0.7
 POSE_EVERY_S = 0.06
 # A change of pose this large is followed at once. Smaller ones are partly noise.
 POSE_JUMP_DEGREES = 10.0
 
 
+def centre_of(box: Box) -> complex:
+    return complex(box.x + box.w / 2, box.y + box.h / 2)
+
+
 class Track:
-    def __init__(self, now: float, box: Floats) -> None:
-        x, y, width, height = box.tolist()
-        self.centre = complex(x + width / 2, y + height / 2)
-        self.turn = complex(math.sqrt(width * height))
+    def __init__(self, now: float, box: Box) -> None:
+        self.centre = centre_of(box)
+        self.turn = complex(math.sqrt(box.w * box.h))
         """Its length is the face's size, and its angle the roll since the last detection."""
-        self.tallness = math.sqrt(height / width)
-        self.velocity = 0j
         self.template: Appearance | None = None
         self.fit = 1.0
-        self.earlier_fit = 1.0
+        self.fit_lost = 0.0
+        """How far the fit fell in this frame."""
         self.visible = True
+        self.covered = False
+        """Behind another track's face."""
+        self.head: complex | None = None
+        """Where the motion tracker has this face's body's head."""
         self.first_seen = self.last_seen = self.last_detected = self.last_checked = now
         self.last_sure = now
-        self.sure_hits = 0
         self.score = 0.0
-        self.last_posed = -math.inf
-        self._seen_at = self.centre
+        self.hard_checks = 0
+        """How many checks in a row have not found the face with ease."""
+        self._tallness = math.sqrt(box.h / box.w)
+        self._path = Kalman(self.centre, 0j, MEASURED_VARIANCE, 0.0, FIRST_SPEED_VARIANCE)
         self._landmarks = np.zeros(5, np.complex64)
+        self._last_posed = -math.inf
         self._yaw = self._pitch = self._roll = 0.0
 
     @property
@@ -53,7 +68,7 @@ class Track:
 
     @property
     def box(self) -> Box:
-        width, height = self.size / self.tallness, self.size * self.tallness
+        width, height = self.size / self._tallness, self.size * self._tallness
         return Box(self.centre.real - width / 2, self.centre.imag - height / 2, width, height)
 
     @property
@@ -64,70 +79,81 @@ class Track:
     def pose(self) -> Pose:
         return Pose(self._yaw, self._pitch, self._roll + math.degrees(cmath.phase(self.turn)))
 
+    @property
+    def confirmed_for(self) -> float:
+        """Seconds from the first sure detection to the last. A false one stays near zero."""
+        return self.last_sure - self.first_seen
+
     def predict(self, now: float) -> None:
-        self.centre = self._seen_at + self.velocity * min(now - self.last_seen, 0.5)
+        self.centre = self._path.ahead(min(now - self.last_seen, LONGEST_PREDICTION_S))
+        self.fit_lost = 0.0
 
     def aligned(self, warp: list[float], fit: float) -> None:
-        self.earlier_fit, self.fit = self.fit, fit
-        turn = complex(warp[0], warp[1])
-        if fit >= USABLE_FIT and 0.8 < abs(turn) / self.size < 1.25:
-            self.turn, self.centre = turn, complex(warp[2], warp[3])
-        else:
-            self.fit = min(fit, USABLE_FIT / 2)
+        turn, centre = complex(warp[0], warp[1]), complex(warp[2], warp[3])
+        if not 0.8 < abs(turn) / self.size < 1.25:
+            fit = 0.0
+        self.fit, self.fit_lost = fit, self.fit - fit
+        if fit >= GOOD_FIT:
+            self.turn, self.centre = turn, centre
+        elif fit >= USABLE_FIT:
+            # Whatever covers part of the face drags the fit along, scale and roll most of all.
+            self.centre += 0.5 * (centre - self.centre)
 
     def check_is_due(self, now: float) -> bool:
+        waited = now - self.last_checked
+        if not self.visible:
+            return not self.covered and waited >= max(RECHECK_EVERY_S, (now - self.last_seen) / 5)
         confirmed = self.last_checked == self.last_detected
-        if self.visible and confirmed and self.fit < GOOD_FIT:
+        if self.fit_lost > JOLT or (confirmed and self.fit < GOOD_FIT):
             return True
-        calm = self.visible and confirmed and self.sure_hits > 1
-        return now - self.last_checked >= (CHECK_EVERY_S if calm else RECHECK_EVERY_S)
+        calm = confirmed and self.last_sure == self.last_checked > self.first_seen
+        return waited >= (CHECK_EVERY_S if calm else RECHECK_EVERY_S)
 
-    def detected(
-        self, now: float, box: Floats, landmarks: Floats, score: float, sure: bool
-    ) -> None:
+    def detected(self, now: float, box: Box, landmarks: Floats, score: float, sure: bool) -> None:
         """Correct the track. The template is dropped, to be taken anew from this frame."""
-        x, y, width, height = box.tolist()
-        following = self.template is not None and self.visible and self.fit >= USABLE_FIT
+        following = self.template is not None and self.visible and self.fit >= GOOD_FIT
         trust = (0.7 if sure else 0.4) if following else 1.0
-        correction = trust * (complex(x + width / 2, y + height / 2) - self.centre)
-        if following:
-            self._seen_at += correction  # a correction is no movement
+        correction = trust * (centre_of(box) - self.centre)
+        if following:  # then a correction is no movement
+            self._path = replace(self._path, position=self._path.position + correction)
         self._roll = self.pose.roll
         self.centre += correction
-        self.turn = complex(self.size + trust * (math.sqrt(width * height) - self.size))
-        self.tallness += trust * (math.sqrt(height / width) - self.tallness)
-        self._landmarks = (
-            landmarks.astype(np.float32).view(np.complex64)[:, 0] - self.centre
-        ) / self.turn
+        trust = trust if sure else 0.4
+        self.turn = complex(self.size + trust * (math.sqrt(box.w * box.h) - self.size))
+        self._tallness += trust * (math.sqrt(box.h / box.w) - self._tallness)
+        points = landmarks.astype(np.float32).view(np.complex64)[:, 0]
+        self._landmarks = (points - self.centre) / self.turn
         self.template, self.score = None, score
         self.last_detected = self.last_checked = now
         if sure:
-            self.last_sure, self.sure_hits = now, self.sure_hits + 1
+            self.last_sure = now
 
     def settle(self, now: float) -> None:
         """Decide whether the face shows in this frame, once alignment and detector have spoken."""
-        patience = min(LONGEST_UNCONFIRMED_S, 0.15 + self.last_sure - self.first_seen)
-        followed = self.visible and self.fit >= USABLE_FIT and now - self.last_detected <= patience
-        if not (followed or self.last_detected == now):
-            self.visible = self.visible and self.sure_hits > 1 and now - self.last_seen <= COAST_S
-            return
-        if (elapsed := now - self.last_seen) > 0:
-            moved = (self.centre - self._seen_at) / elapsed
-            self.velocity += min(elapsed / 0.15, 1) * (moved - self.velocity)
-        self.visible, self.last_seen, self._seen_at = True, now, self.centre
+        in_view = self.visible and not self.covered
+        patience = min(LONGEST_UNCONFIRMED_S, 0.15 + self.confirmed_for)
+        followed = in_view and self.fit >= USABLE_FIT and now - self.last_detected <= patience
+        if followed or self.last_detected == now:
+            path = self._path.predicted(now - self.last_seen, AGILITY)
+            measured = self.last_detected == now or self.fit >= GOOD_FIT
+            path = path.corrected(self.centre, MEASURED_VARIANCE * (1 if measured else 25))
+            self._path = replace(path, position=self.centre)
+            self.visible, self.last_seen = True, now
+        else:
+            self.visible = in_view and now - self.last_seen <= min(COAST_S, self.confirmed_for)
 
     def pose_is_due(self, now: float) -> bool:
-        return self.visible and (self.last_detected == now or now - self.last_posed >= POSE_EVERY_S)
+        return self.last_detected == now or now - self._last_posed >= POSE_EVERY_S
 
     def posed(self, now: float, yaw: float, pitch: float, roll: float) -> None:
-        fresh = now - self.last_posed > 4 * POSE_EVERY_S
+        fresh = now - self._last_posed > 4 * POSE_EVERY_S
         change = math.hypot(yaw - self._yaw, pitch - self._pitch)
         follow = 1.0 if fresh else min(0.3 + 0.7 * change / POSE_JUMP_DEGREES, 1.0)
         self._yaw += follow * (yaw - self._yaw)
         self._pitch += follow * (pitch - self._pitch)
-        if self.last_detected == now:
+        if self.last_sure == now:
             # The alignment measures roll finely but only since the last detection; the landmarks
             # keep it from drifting.
             drift = roll - self._roll
             self._roll += drift if fresh or abs(drift) > POSE_JUMP_DEGREES else 0.4 * drift
-        self.last_posed = now
+        self._last_posed = now

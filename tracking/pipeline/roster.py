@@ -1,0 +1,103 @@
+"""The numbers that tracks are reported under, and the names that go with them."""
+
+import itertools
+from collections import deque
+from dataclasses import dataclass, field
+
+from tracking.arrays import Image
+from tracking.identity.gallery import Gallery
+from tracking.pipeline.identity import Identity
+from tracking.pipeline.track import Track
+from tracking.results import UNKNOWN, Face, Pose, Split, TrackSummary, Verdict
+
+HISTORY_EVERY_S, HISTORY_LENGTH = 0.1, 600
+
+
+@dataclass(eq=False)
+class Subject:
+    """A track, the number that it is reported under, and who it shows."""
+
+    number: int
+    since: float
+    track: Track
+    identity: Identity
+    outranked: bool = False
+    history: deque[tuple[float, Verdict, Pose]] = field(
+        default_factory=lambda: deque(maxlen=HISTORY_LENGTH)
+    )
+
+
+class Roster:
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery = gallery
+        self.subjects: list[Subject] = []
+        self._numbers = itertools.count(1)
+        self._ended: list[TrackSummary] = []
+        self._splits: list[Split] = []
+
+    def admit(self, track: Track, identity: Identity) -> None:
+        self.subjects.append(Subject(next(self._numbers), track.first_seen, track, identity))
+
+    def hand_over(self, subject: Subject, newcomer: Identity) -> None:
+        """The person has changed: end their track at the break, and go on under a new number."""
+        doubt = subject.identity.doubt
+        assert doubt is not None and doubt.thumbnail is not None
+        self._split(subject, doubt.since, self.summary(subject, doubt.since))
+        if doubt.latest > doubt.since:
+            # Between two breaks it may have been either of them.
+            between = self._nameless(subject, doubt.latest, doubt.thumbnail)
+            self._split(subject, doubt.latest, between)
+        subject.identity, subject.outranked = newcomer, False
+        subject.history.clear()
+
+    def dismiss(self, subject: Subject) -> None:
+        self.subjects.remove(subject)
+        last_seen, doubt = subject.track.last_seen, subject.identity.doubt
+        summary = self.summary(subject, last_seen)
+        if summary.verdict.name and subject.identity.suspect and doubt and doubt.thumbnail is not None:
+            # The doubt was never cleared, so the name must not cover the frames after it.
+            self._split(subject, doubt.since, self.summary(subject, doubt.since))
+            summary = self._nameless(subject, last_seen, doubt.thumbnail)
+        self._ended.append(summary)
+
+    def summary(self, subject: Subject, last_seen: float) -> TrackSummary:
+        best = subject.identity.best
+        assert best is not None
+        verdict = UNKNOWN if subject.outranked else subject.identity.verdict(self.gallery)
+        return TrackSummary(subject.number, subject.since, last_seen, verdict, best.thumbnail)
+
+    def faces(self, now: float) -> list[Face]:
+        shown = [subject for subject in self.subjects if subject.track.visible]
+        faces = []
+        for subject, verdict in zip(shown, self._exclusive_verdicts(shown), strict=True):
+            track, history = subject.track, subject.history
+            faces.append(Face(subject.number, track.box, track.landmarks, track.pose, verdict))
+            if not history or now - history[-1][0] >= HISTORY_EVERY_S:
+                history.append((now, verdict, track.pose))
+        return faces
+
+    def take_events(self) -> tuple[list[TrackSummary], list[Split]]:
+        """The tracks that ended, and the splits, since the last call."""
+        events = self._ended, self._splits
+        self._ended, self._splits = [], []
+        return events
+
+    def _split(self, subject: Subject, since: float, before: TrackSummary) -> None:
+        self._ended.append(before)
+        subject.number, subject.since = next(self._numbers), since
+        self._splits.append(Split(before.track, subject.number, since))
+
+    def _nameless(self, subject: Subject, last_seen: float, thumbnail: Image) -> TrackSummary:
+        return TrackSummary(subject.number, subject.since, last_seen, UNKNOWN, thumbnail)
+
+    def _exclusive_verdicts(self, shown: list[Subject]) -> list[Verdict]:
+        """One person is on one face: the more confident track, or else the older, keeps the name."""
+        verdicts = [subject.identity.shown(self.gallery) for subject in shown]
+        taken = set()
+        for index in sorted(range(len(shown)), key=lambda index: -verdicts[index].confidence):
+            if (person_id := verdicts[index].person_id) is not None:
+                shown[index].outranked = person_id in taken
+                taken.add(person_id)
+                if shown[index].outranked:
+                    verdicts[index] = UNKNOWN
+        return verdicts
