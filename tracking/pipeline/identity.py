@@ -81,7 +81,9 @@ class Identity:
     @property
     def suspect(self) -> bool:
         """Whether there is real cause to think that the present frame shows someone else."""
-        return self.doubt is not None and (self.doubt.cause is not Break.DRIFT or self.doubt.tries > 0)
+        return self.doubt is not None and (
+            self.doubt.cause is not Break.DRIFT or self.doubt.tries > 0
+        )
 
     def verdict(self, gallery: Gallery) -> Verdict:
         """Of the frames before any doubt."""

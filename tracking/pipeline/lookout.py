@@ -64,7 +64,9 @@ class Lookout:
         found = scan_around(detector, frame, box, 0.5, detector.weak_score, roll, zoom)
         best = found.scores.max(initial=0)
         track.last_checked = frame.time
-        track.hard_checks = 0 if best >= self._easy_score else 1 if best >= detector.sure_score else attempt + 1
+        track.hard_checks = (
+            0 if best >= self._easy_score else 1 if best >= detector.sure_score else attempt + 1
+        )
         return found
 
     def _hints(self, frame: Frame, motion: Motion, bodies_with_faces: set[int]) -> Detections:
@@ -88,7 +90,14 @@ class Lookout:
         self._last_faceless_scan = now
         return Detections.joined(
             [
-                scan(detector, frame, size, detector.weak_score, np.array(place.region), place.largest)
+                scan(
+                    detector,
+                    frame,
+                    size,
+                    detector.weak_score,
+                    np.array(place.region),
+                    place.largest,
+                )
                 for place, size in _fewest_scans(places, smallest)
             ]
         ).merged()
@@ -100,7 +109,9 @@ def _fewest_scans(places: list[Attention], smallest: float) -> list[tuple[Attent
     left, top = min(p.region.x for p in places), min(p.region.y for p in places)
     right = max(p.region.x + p.region.w for p in places)
     bottom = max(p.region.y + p.region.h for p in places)
-    union = Attention(Box(left, top, right - left, bottom - top), 0, max(p.largest for p in places), False)
+    union = Attention(
+        Box(left, top, right - left, bottom - top), 0, max(p.largest for p in places), False
+    )
     together = [(union, min(size for _, size in separate))]
 
     def cost(scans: list[tuple[Attention, float]]) -> float:

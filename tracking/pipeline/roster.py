@@ -54,7 +54,12 @@ class Roster:
         self.subjects.remove(subject)
         last_seen, doubt = subject.track.last_seen, subject.identity.doubt
         summary = self.summary(subject, last_seen)
-        if summary.verdict.name and subject.identity.suspect and doubt and doubt.thumbnail is not None:
+        if (
+            summary.verdict.name
+            and subject.identity.suspect
+            and doubt
+            and doubt.thumbnail is not None
+        ):
             # The doubt was never cleared, so the name must not cover the frames after it.
             self._split(subject, doubt.since, self.summary(subject, doubt.since))
             summary = self._nameless(subject, last_seen, doubt.thumbnail)

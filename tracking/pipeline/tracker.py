@@ -87,7 +87,10 @@ class Tracker:
         subject = next((each for each in self._roster.subjects if each.number == track), None)
         if subject is None or self._frame is None:
             return None
-        erased = {verdict.person_id for _, verdict, _ in subject.history} - {None, *self.gallery.names}
+        erased = {verdict.person_id for _, verdict, _ in subject.history} - {
+            None,
+            *self.gallery.names,
+        }
         warp = warps_from_landmarks(subject.track.landmarks)
         return TrackDetail(
             [(time, UNKNOWN if v.person_id in erased else v) for time, v, _ in subject.history],
@@ -163,8 +166,12 @@ class Tracker:
         sure_score = self.engine.detector.sure_score
         tracks = [subject.track for subject in self._roster.subjects]
         owners = {column: tracks[row] for row, column in associate(tracks, found, sure_score, now)}
-        followed = [] if self._motion.cut else [t.box for t in tracks if t.visible and t.fit >= GOOD_FIT]
-        for column, (values, score) in enumerate(zip(found.boxes.tolist(), found.scores.tolist(), strict=True)):
+        followed = (
+            [] if self._motion.cut else [t.box for t in tracks if t.visible and t.fit >= GOOD_FIT]
+        )
+        for column, (values, score) in enumerate(
+            zip(found.boxes.tolist(), found.scores.tolist(), strict=True)
+        ):
             box, sure, track = Box(*values), score >= sure_score, owners.get(column)
             if track is None:
                 known = any(cover(other, box) > 0.5 for other in followed)
