@@ -1,12 +1,14 @@
-"""The Celery application. It finds its tasks in each app's `tasks.py`."""
+"""The Celery application of the workers. It finds its tasks in each app's `tasks.py`."""
 
 from celery import Celery
+from celery.signals import worker_ready
 
 from facetrack_web.environment import prepare_process
+from facetrack_web.operations.housekeeping import start_housekeeping
 
 prepare_process()
 
 app = Celery("facetrack")
-app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
-app.set_default()  # Otherwise only this thread would send tasks through it.
+app.set_default()
+worker_ready.connect(start_housekeeping)

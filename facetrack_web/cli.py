@@ -10,7 +10,7 @@ from django.db import OperationalError
 from facetrack_web.environment import prepare_process
 from facetrack_web.operations.address import adopt_public_address
 
-_NEED_NO_DATABASE = {"help", "version", "check", "makemigrations", "migrate", "download_models"}
+_SKIP_MIGRATING = {"help", "version", "check", "makemigrations", "migrate", "health"}
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
         adopt_public_address(options)
     try:
         django.setup()
-        if command not in _NEED_NO_DATABASE and not {"-h", "--help", "--version"} & {*arguments}:
+        if command not in _SKIP_MIGRATING and not {"-h", "--help", "--version"} & {*arguments}:
             from facetrack_web.operations.schema import migrate_if_needed
 
             migrate_if_needed()

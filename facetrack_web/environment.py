@@ -13,7 +13,7 @@ _THREAD_POOL_SIZES = (
 
 def prepare_process() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "facetrack_web.settings")
+    os.environ["CELERY_CONFIG_MODULE"] = "facetrack_web.celery_config"
     # The matrices are tiny, and an idle pool spins on the cores that the cameras need.
     for name in _THREAD_POOL_SIZES:
         os.environ.setdefault(name, "1")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -125,8 +125,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 LOGIN_URL = "/login/"
-LOGIN_REDIRECT_URL = "/"
-LOGOUT_REDIRECT_URL = LOGIN_URL
+CSRF_FAILURE_VIEW = "facetrack_web.errors.stale_form"
 NINJA_PAGINATION_CLASS = "facetrack_web.paging.Paging"
 
 # Storage
@@ -164,26 +163,9 @@ if REDIS_URL:
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
         "CONFIG": {"hosts": [REDIS_URL], "prefix": "facetrack"},
     }
-    CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2}
 else:
     _layer = {"BACKEND": "channels.layers.InMemoryChannelLayer"}
-    CELERY_BROKER_URL = "folder://localhost"
-    CELERY_BROKER_TRANSPORT = "facetrack_web.folder_transport:Transport"
 CHANNEL_LAYERS = {"default": _layer}
-
-CELERY_TASK_DEFAULT_QUEUE = "default"
-CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
-    name: {"exchange": name, "routing_key": name} for name in ("default", "videos")
-}
-CELERY_TASK_IGNORE_RESULT = True
-# One job at a time in each process, and no fork: CUDA does not survive one.
-CELERY_WORKER_POOL = "solo"
-CELERY_WORKER_CONCURRENCY = 1
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
 # There is no access log, because a query string can hold a name.
 LOGGING = {

@@ -3,7 +3,6 @@
 Django's ASGI handler writes the whole body to disk before any middleware runs.
 """
 
-import errno
 import shutil
 
 from channels.db import database_sync_to_async
@@ -14,14 +13,16 @@ from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 from django.urls import Resolver404, resolve
 
+from enrollment.errors import DiskFull, is_full_disk
 from facetrack_web.accounts.access import SMALL_BODY_BYTES, Denied, rule_of
 from facetrack_web.accounts.middleware import denied_response
 from facetrack_web.accounts.scopes import request_without_body
 from facetrack_web.asgi_types import Message, Receive, Scope, Send
+from facetrack_web.errors import DATABASE_DOWN, NOT_FOUND
 
 # Django keeps a body this small in memory, so the middleware's check comes soon enough.
 _HARMLESS_BYTES = 64 * 1024
-_DISK_FULL = "The server's disk is too full for this upload."
+_DISK_FULL = str(DiskFull())
 
 
 class BodyGate:
@@ -41,9 +42,9 @@ class BodyGate:
         except Denied as error:
             denial = error
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if not is_full_disk(error):
                 raise
-            denial = Denied(507, _DISK_FULL)
+            denial = Denied(DiskFull.status, _DISK_FULL)
         response = await database_sync_to_async(denied_response)(request, denial)
         response["Content-Length"] = len(response.content)
         await self._django.send_response(response, send)
@@ -56,15 +57,15 @@ def _admit(request: HttpRequest, declared: int) -> int:
         rule = rule_of(match.func, request.method or "")
         rule.admit(request, match.kwargs)
     except Resolver404:
-        raise Denied(404, "There is nothing at this address.") from None
+        raise Denied(404, NOT_FOUND) from None
     except DatabaseError:
-        raise Denied(503, "The database cannot be reached. Try again shortly.") from None
+        raise Denied(503, DATABASE_DOWN) from None
     if declared > rule.max_body:
         raise _too_large(rule.max_body)
     # An upload is on disk twice for a moment: as the raw body, and as the file parsed from it.
     free = shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free
     if declared > SMALL_BODY_BYTES and 2 * declared > free:
-        raise Denied(507, _DISK_FULL)
+        raise Denied(DiskFull.status, _DISK_FULL)
     return rule.max_body
 
 

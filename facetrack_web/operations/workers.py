@@ -3,15 +3,14 @@
 import os
 from contextlib import AbstractContextManager
 
-from django.conf import settings
-
 from facetrack_web.celery import app
+from facetrack_web.celery_config import task_queues
 from facetrack_web.operations.children import running_children
 
 
 def workers_for_all_queues() -> AbstractContextManager[None]:
     return running_children(
-        [["worker", "--queue", queue, "--child"] for queue in settings.CELERY_TASK_QUEUES]
+        [["worker", "--queue", queue, "--child"] for queue in task_queues]
     )
 
 

@@ -2,9 +2,9 @@ import argparse
 import time
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
 
+from facetrack_web.celery_config import task_queues
 from facetrack_web.operations.children import end_with_parent, until_interrupted
 from facetrack_web.operations.workers import work_on, workers_for_all_queues
 
@@ -16,7 +16,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--queue",
-            choices=list(settings.CELERY_TASK_QUEUES),
+            choices=list(task_queues),
             help="work on this queue alone, in this process (default: a process for each queue)",
         )
         parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
