@@ -15,7 +15,8 @@ DATABASE_DOWN = "The database cannot be reached. Try again shortly."
 
 
 def is_api(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/") and request.path != "/api/docs"
+    """Whether a program, not a person, reads the answer."""
+    return request.path.startswith(("/api/", "/metrics")) and request.path != "/api/docs"
 
 
 def error_response(request: HttpRequest, status: int, message: str) -> HttpResponse:

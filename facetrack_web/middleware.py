@@ -3,13 +3,12 @@ from django.utils.deprecation import MiddlewareMixin
 
 CONTENT_SECURITY_POLICY = "; ".join(
     [
-        "default-src 'none'",
+        "default-src 'self'",
         "script-src 'self'",
-        "style-src 'self'",
+        "object-src 'none'",
+        "frame-src 'none'",
         "img-src 'self' blob: data:",
         "media-src 'self' blob:",
-        "connect-src 'self'",
-        "worker-src 'self'",
         "form-action 'self'",
         "base-uri 'none'",
         "frame-ancestors 'none'",

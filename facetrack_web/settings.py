@@ -132,6 +132,8 @@ NINJA_PAGINATION_CLASS = "facetrack_web.paging.Paging"
 
 _database: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
+    if urlsplit(_database_url).scheme not in ("postgres", "postgresql", "sqlite"):
+        raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.")
     _database = dict(dj_database_url.parse(_database_url))
 else:
     _database = {
@@ -159,6 +161,8 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = data_folder.OWNER_ONLY_FOLDER
 
 _layer: dict[str, Any]
 if REDIS_URL:
+    if urlsplit(REDIS_URL).scheme not in ("redis", "rediss"):
+        raise ImproperlyConfigured("REDIS_URL must look like redis://[:PASSWORD@]HOST[:PORT][/0].")
     _layer = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
         "CONFIG": {"hosts": [REDIS_URL], "prefix": "facetrack"},

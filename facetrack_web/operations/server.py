@@ -8,6 +8,7 @@ from pathlib import Path
 import uvicorn
 from django.conf import settings
 
+from enrollment.errors import Refusal
 from facetrack_web.operations.children import until_interrupted
 from facetrack_web.operations.workers import workers_for_all_queues
 
@@ -16,6 +17,7 @@ SOCKET_MESSAGE_BYTES = 4 * 1024 * 1024
 
 def serve(host: str, port: int, certificate: Path | None, on_ready: Callable[[], None]) -> None:
     """Run until Ctrl-C or SIGTERM."""
+    _refuse_unusable(host, port)
     config = uvicorn.Config(
         "facetrack_web.asgi:application",
         host=host,
@@ -39,3 +41,12 @@ def serve(host: str, port: int, certificate: Path | None, on_ready: Callable[[],
                 on_ready()
 
         Server(config).run()
+
+
+def _refuse_unusable(host: str, port: int) -> None:
+    """Uvicorn finds out only after the engine has loaded, and offers no advice."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise Refusal(f"{error.strerror}. Choose another --host or --port.") from None

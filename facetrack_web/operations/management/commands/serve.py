@@ -5,9 +5,13 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
+from enrollment.errors import Refusal
 from facetrack_web.accounts.setup import setup_path
 from facetrack_web.operations.address import add_listening_arguments, address_of
+from facetrack_web.operations.engine_choice import choose_engine
 from facetrack_web.operations.server import serve
+from tracking.backend import DeviceError
+from tracking.engines import EngineError
 
 
 class Command(BaseCommand):
@@ -21,6 +25,10 @@ class Command(BaseCommand):
         self, *args: Any, host: str, port: int, https: Path | bool | None, **options: Any
     ) -> None:
         self._say(f"Data folder: {settings.FACETRACK_DATA}")
+        try:
+            choose_engine(self._say)
+        except (EngineError, DeviceError) as error:
+            raise CommandError(error) from None
         certificate = self._certificate(https) if https else None
         if settings.REDIS_URL:
             self._say("This is the web tier only. Also run the commands `tracker` and `worker`.")
@@ -31,7 +39,10 @@ class Command(BaseCommand):
                 f"\n\nCreate the administrator with this one-time link:\n  {address}{path}\n"
             )
         connection.close()
-        serve(host, port, certificate, on_ready=lambda: self._say(greeting))
+        try:
+            serve(host, port, certificate, on_ready=lambda: self._say(greeting))
+        except Refusal as refusal:
+            raise CommandError(refusal) from None
 
     def _certificate(self, choice: Path | bool) -> Path:
         from facetrack_web.operations.certificate import fingerprint, self_signed

@@ -1,0 +1,18 @@
+ROUTES = {
+    "GET /login/": "public",
+    "POST /login/": "public",
+    "POST /logout/": "public",
+    "GET /setup/<secret>/": "public",
+    "POST /setup/<secret>/": "public",
+    "GET /account/": "viewer",
+    "GET /account/tokens/": "viewer",
+    "GET /account/users/": "administrator",
+    "GET /api/me": "viewer",
+    "POST /api/me/password": "viewer",
+    "GET /api/tokens": "viewer",
+    "POST /api/tokens": "viewer",
+    "DELETE /api/tokens/<token_id>": "viewer",
+    "GET /api/users": "administrator",
+    "POST /api/users": "administrator",
+    "PATCH /api/users/<user_id>": "administrator",
+}

@@ -1,0 +1,54 @@
+import os
+import stat
+
+import pytest
+
+from tests.harness.system import PATIENCE
+
+
+def test_commands_can_start_together_on_an_empty_data_folder(new_product):
+    product = new_product()
+    commands = [product.spawn("token", f"robot{number}") for number in range(3)]
+    assert [command.wait(PATIENCE) for command in commands] == [0, 0, 0]
+    assert all(command.log.startswith("ft_") for command in commands)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs Unix permissions")
+def test_the_data_folder_is_its_owners_alone(product):
+    product.enroll("Eileen Collins", "collins")
+    paths = [product.data, *product.data.rglob("*")]
+    assert any(path.suffix == ".jpg" for path in paths)
+    shared = stat.S_IRWXG | stat.S_IRWXO
+    assert [path for path in paths if path.exists() and path.stat().st_mode & shared] == []
+
+
+def test_the_https_set_up_passes_the_deployment_check(new_product):
+    product = new_product(FACETRACK_URL="https://faces.example.org")
+    result = product.run("check", "--deploy", "--fail-level", "WARNING")
+    assert "no issues (0 silenced)" in result.stdout
+
+
+def test_the_models_match_their_migrations(new_product):
+    assert "No changes" in new_product().run("makemigrations", "--check").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("FACETRACK_ENGINE", "best"),
+        ("FACETRACK_URL", "faces.example.org"),
+        ("FACETRACK_SIGHTING_DAYS", "-1"),
+        ("DATABASE_URL", "nonsense"),
+        ("REDIS_URL", "localhost"),
+    ],
+)
+def test_a_wrong_setting_is_named_without_a_traceback(new_product, name, value):
+    result = new_product(**{name: value}).run("token", "robot", check=False)
+    assert result.returncode == 1
+    assert result.stderr.startswith(name)
+
+
+def test_another_host_name_is_refused_with_advice(shared_product):
+    answer = shared_product.client().get("/login/", headers={"Host": "elsewhere.example"})
+    assert answer.status_code == 400
+    assert "FACETRACK_URL" in answer.text
