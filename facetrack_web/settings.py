@@ -133,7 +133,9 @@ NINJA_PAGINATION_CLASS = "facetrack_web.paging.Paging"
 _database: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
     if urlsplit(_database_url).scheme not in ("postgres", "postgresql", "sqlite"):
-        raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.")
+        raise ImproperlyConfigured(
+            "DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME."
+        )
     _database = dict(dj_database_url.parse(_database_url))
 else:
     _database = {

@@ -9,9 +9,7 @@ from facetrack_web.operations.children import running_children
 
 
 def workers_for_all_queues() -> AbstractContextManager[None]:
-    return running_children(
-        [["worker", "--queue", queue, "--child"] for queue in task_queues]
-    )
+    return running_children([["worker", "--queue", queue, "--child"] for queue in task_queues])
 
 
 def work_on(queue: str) -> None:

@@ -75,7 +75,9 @@ def test_a_session_needs_the_csrf_token_to_change_anything(ada):
     new = {"label": "Forged"}
     assert client.post("/api/tokens", new, "application/json").status_code == 403
     wrong_token = {"Authorization": "Bearer ft_wrong"}
-    assert client.post("/api/tokens", new, "application/json", headers=wrong_token).status_code == 401
+    assert (
+        client.post("/api/tokens", new, "application/json", headers=wrong_token).status_code == 401
+    )
     assert not Token.objects.exists()
 
 
@@ -121,7 +123,11 @@ def test_the_last_administrator_stays_one(ada, client, change):
 
 @pytest.mark.parametrize(
     ("username", "password", "cause"),
-    [("ada", PASSWORD, "taken"), ("a b", PASSWORD, "valid username"), ("bob", "short", "too short")],
+    [
+        ("ada", PASSWORD, "taken"),
+        ("a b", PASSWORD, "valid username"),
+        ("bob", "short", "too short"),
+    ],
 )
 def test_a_user_is_refused_with_the_cause(ada, client, username, password, cause):
     client.force_login(ada)

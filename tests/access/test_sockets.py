@@ -43,7 +43,9 @@ def test_logging_out_closes_that_browsers_socket_alone(product, path):
     other_path = f"/ws/cameras/{product.add_camera('Other')}/"
     with (
         product.socket(path, additional_headers=cookie_of(leaving), origin=product.url) as socket,
-        product.socket(other_path, additional_headers=cookie_of(staying), origin=product.url) as other,
+        product.socket(
+            other_path, additional_headers=cookie_of(staying), origin=product.url
+        ) as other,
     ):
         leaving.post("/logout/")
         assert_gets_closed(socket)

@@ -9,7 +9,9 @@ from facetrack_web.folder_transport import Transport
 @pytest.fixture
 def open_queue(settings, tmp_path):
     settings.FACETRACK_DATA = tmp_path
-    return lambda name: Connection("folder://localhost", transport=Transport).SimpleQueue(name, True)
+    return lambda name: Connection("folder://localhost", transport=Transport).SimpleQueue(
+        name, True
+    )
 
 
 def drain(queue):

@@ -87,7 +87,9 @@ def test_https_uses_a_certificate_for_its_address_and_secure_cookies(new_product
 
 def test_a_built_wheel_serves_outside_the_checkout(new_product, tmp_path):
     source = tmp_path / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "build", "data"))
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "build", "data")
+    )
     build = "from setuptools.build_meta import build_wheel; build_wheel('.')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     with ZipFile(next(source.glob("*.whl"))) as wheel:
