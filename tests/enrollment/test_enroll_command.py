@@ -10,7 +10,7 @@ from enrollment.engine import current_engine
 from enrollment.folders import photos_by_person
 from enrollment.gallery import load_gallery
 from enrollment.models import Person
-from tests.enrollment.uploads import OPERATOR, couple, first_photo, jpeg, second_photo
+from tests.enrollment.uploads import OPERATOR, couple, first_photo, jpeg, second_photo, write_files
 from tests.samples import backdrop
 
 pytestmark = pytest.mark.django_db
@@ -18,14 +18,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def folder(tmp_path):
-    def write(files):
-        for name, content in files.items():
-            path = tmp_path / "photos" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        return tmp_path / "photos"
-
-    return write
+    return lambda files: write_files(tmp_path / "photos", files)
 
 
 def run(*paths):

@@ -1,11 +1,12 @@
 import random
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from enrollment import people
@@ -46,17 +47,19 @@ def test_erasing_removes_the_files_that_other_apps_name_and_spares_other_people(
 
 
 def test_no_name_survives_in_pages_that_were_split_and_merged():
-    """Deleting with `secure_delete` alone fails this."""
-    shuffled = random.Random(1)
-    names = [
-        f"person{shuffled.getrandbits(64):x}" + "x" * shuffled.randrange(99) for _ in range(600)
-    ]
-    everyone = [Person.objects.create(name=name) for name in names]
-    Person.objects.filter(pk__in=[person.pk for person in everyone[1::2]]).delete()
-    people.erase(everyone[0], OPERATOR)
+    """With `secure_delete` alone, a few of these names stay in the file."""
+    chance = random.Random(1)
+    names = [f"Q{chance.getrandbits(64):016x}" + "x" * chance.randrange(99) for _ in range(3000)]
+    everyone = Person.objects.bulk_create(Person(name=name, search_key=name) for name in names)
+    chance.shuffle(everyone)
+    kept, (*deleted, last) = everyone[:750], everyone[750:]
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.executemany("DELETE FROM enrollment_person WHERE id=%s", [[p.pk] for p in deleted])
+    people.erase(last, OPERATOR)
 
-    assert database_files_holding(names[2].encode())
-    assert not database_files_holding(*(name.encode() for name in [names[0], *names[1::2]]))
+    database = Path(connection.settings_dict["NAME"])
+    content = b"".join(path.read_bytes() for path in database.parent.glob(f"{database.name}*"))
+    assert set(re.findall(b"Q[0-9a-f]{16}", content)) == {p.name[:17].encode() for p in kept}
 
 
 def test_housekeeping_finishes_a_scrub_that_a_long_reader_blocked():

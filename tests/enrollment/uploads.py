@@ -38,6 +38,13 @@ def add_photo(person, content):
     return people.add_photo(person, io.BytesIO(content), OPERATOR)
 
 
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
 def stored_files():
     return [path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()]
 

@@ -6,7 +6,7 @@ const TONES = { enroll: "success", erase: "error", export: "warning", export_sig
 const filter = byId("person-id");
 filter.value = new URLSearchParams(location.search).get("person_id");
 
-const withId = (label, id) => [label, el("span", { class: "muted small" }, ` id ${id}`)];
+const withId = (label, id) => [label, " ", el("span", { class: "muted small" }, `id\u00a0${id}`)];
 
 const user = ({ user_id: id, user_name: name }) => (id ? withId(name ?? "Deleted user", id) : "Command line");
 

@@ -1,6 +1,6 @@
 import { api } from "../api.js";
 import { askText, openDialog, toast } from "../dialogs.js";
-import { byId, el, emptyState, errorState, fill, iconButton, loadingState } from "../dom.js";
+import { badge, byId, el, emptyState, errorState, fill, iconButton, loadingState } from "../dom.js";
 import { ago, dateTime, duration, timeElement } from "../format.js";
 
 const { id, editable } = byId("person").dataset;
@@ -42,10 +42,10 @@ function showSightings({ items }) {
     el("li", {},
       el("img", { class: "avatar", src: sighting.thumbnail, alt: "" }),
       el("div", { class: "grow" },
-        el("div", { class: "truncate" }, sighting.camera ?? "A removed camera"),
+        el("div", { class: "truncate" }, sighting.camera_name || "A removed camera"),
         el("small", { class: "muted" }, `for ${duration((new Date(sighting.last_seen) - new Date(sighting.first_seen)) / 1000)}`),
       ),
-      el("span", { class: "muted" }, timeElement(sighting.first_seen)),
+      sighting.present ? badge("Here now", "success dot") : el("span", { class: "muted" }, timeElement(sighting.first_seen)),
     ),
   ));
 }
