@@ -9,31 +9,35 @@ from tracking.motion.tracks import Extent, Tracks
 
 SPLIT_SECONDS = 0.5
 HEAD_PER_FACE = 1.35
-# For x, y, width and height, in units of the body's size. A face says nothing of the last two.
-FACE_VARIANCE = np.array([0.02, 0.02, np.inf, np.inf]) ** 2
+# For x, y, width and height, in units of the face's size.
+SPEED_VARIANCE = np.array([0.15, 0.15, np.inf, np.inf]) ** 2
+PLACE_VARIANCE = np.array([0.7, np.inf, np.inf, np.inf]) ** 2
 
 
 def take_in_faces(tracks: Tracks, faces: dict[int, Extent]) -> None:
     """Give each face to a body, steer the bodies by them, and split those with two heads."""
-    extents = tracks.extents(tracks.time)
-    rows = extents.tolist()
+    extents = tracks.extents(tracks.time).tolist()
     owned: dict[int, list[int]] = {}
     for number, face in faces.items():
-        if (index := _body_of(tracks, number, face, rows)) is not None:
+        if (index := _body_of(tracks, number, face, extents)) is not None:
             owned.setdefault(index, []).append(number)
-    variance = np.full_like(extents, np.inf)
+    # A face gives its body's velocity, and roughly its x. Where on the body it sits is not known.
+    places, velocities = np.zeros((2, len(extents), 4))
+    variances = np.full((len(extents), 1), np.inf)
     for index, track in enumerate(tracks.all):
         numbers = sorted(owned.get(index, []), key=lambda number: number not in track.faces[:1])
-        if numbers and numbers[:1] == track.faces[:1]:
-            x, y, _, _ = faces[numbers[0]]
-            extents[index, :2] = x - track.head.real, y - track.head.imag
-            variance[index] = FACE_VARIANCE * rows[index][2] * rows[index][3]
+        if numbers and numbers[:1] == track.faces[:1] and tracks.time > track.face_seen:
+            x, y, width, height = faces[numbers[0]]
+            velocity = (complex(x, y) - track.face_place) / (tracks.time - track.face_seen)
+            places[index, 0], velocities[index, :2] = x, (velocity.real, velocity.imag)
+            variances[index] = width * height
         track.faces = numbers
         two_heads = len(numbers) > 1
         track.two_heads_since = min(track.two_heads_since, tracks.time) if two_heads else math.inf
     if not owned:
         return
-    tracks.filter = tracks.filter.corrected(extents, variance)
+    steered = tracks.filter.corrected_velocity(velocities, SPEED_VARIANCE * variances)
+    tracks.filter = steered.corrected(places, PLACE_VARIANCE * variances)
     for index in owned:
         track = tracks.all[index]
         if tracks.time - track.two_heads_since >= SPLIT_SECONDS:
@@ -61,7 +65,7 @@ def _body_of(tracks: Tracks, number: int, face: Extent, extents: list[Extent]) -
 def _pin(tracks: Tracks, index: int, face: Extent) -> None:
     """Put the head on the face, and stretch the body to hold it."""
     track, (x, y, width, height) = tracks.all[index], face
-    track.confirmed, track.face_seen = True, tracks.time
+    track.confirmed, track.face_seen, track.face_place = True, tracks.time, complex(x, y)
     track.head_size = HEAD_PER_FACE * math.sqrt(width * height)
     body_x, body_y, body_width, body_height = tracks.filter.position[index].tolist()
     body_x, body_width = _spanning(body_x, body_width, x, track.head_size)

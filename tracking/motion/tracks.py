@@ -55,6 +55,7 @@ class Track:
     confirmed: bool = False
     faces: list[int] = field(default_factory=list)
     face_seen: float = -math.inf
+    face_place: complex = 0j
     parted: float = -math.inf
     """When someone last stepped out of this body's cluster."""
     joined_since: float = math.inf

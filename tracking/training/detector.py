@@ -7,17 +7,19 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
+from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss, softplus
 
 from tracking.arrays import Floats, Image
 from tracking.detection.network import (
     CELL_FACE_SIZES,
     LOG_LUMA,
     STRIDES,
+    VIEW_CONTEXT,
     VIEW_SIZE,
     proposals,
     views,
 )
+from tracking.geometry import crop_face
 from tracking.training.datasets import Sources
 from tracking.training.detector_material import gather
 from tracking.training.detector_networks import Judge, Scanner, export, peaks
@@ -31,10 +33,13 @@ LEARNING_RATE = 4e-3
 LEVEL_FACE_SIZES = ((12.0, 33.0), (28.0, 85.0))
 PROPOSAL_SCORE = 0.03
 STEPS_PER_ROUND = 100
-MINED_SIDE = 255
-MINED_PICTURES = 128
-FALSE_VIEWS_PER_ROUND = 400
-FALSE_VIEWS_KEPT = 20_000
+MINED_BATCHES = 64
+MINED_PROPOSAL_SCORE = 0.06
+# False detections are kept with a margin, so that they can be shown a little shifted.
+SLACK = 3
+WIDE_SIZE = VIEW_SIZE + 2 * SLACK
+FALSE_VIEWS_PER_ROUND = 500
+FALSE_VIEWS_KEPT = 30_000
 
 
 class Trainer:
@@ -47,7 +52,7 @@ class Trainer:
         self.stages.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._painter = painter
         self._random = np.random.default_rng(seed)
-        self._false_views = np.zeros((0, 1, VIEW_SIZE, VIEW_SIZE), np.uint8)
+        self._false_views = np.zeros((0, 1, WIDE_SIZE, WIDE_SIZE), np.uint8)
         hidden = [weight for weight in self.stages.parameters() if _is_hidden(weight)]
         # Muon takes matrices only. These share the kernels' memory.
         self._matrices = {weight: _as_matrix(weight.detach()) for weight in hidden}
@@ -68,7 +73,7 @@ class Trainer:
         drawn = [self._painter.with_faces(PICTURE_SIDE) for _ in range(PICTURES_PER_STEP)]
         pictures, faces = [picture for picture, _ in drawn], [points for _, points in drawn]
         maps = self._scan(pictures)
-        seen, wanted = self._judge_batch(pictures, faces, _proposed(maps))
+        seen, wanted = self._judge_batch(pictures, faces, _proposed(maps, PROPOSAL_SCORE))
         losses = [*_scanner_losses(maps, faces), *_judge_losses(self._judge(seen), wanted)]
         self.stages.zero_grad()
         torch.autograd.backward(losses)
@@ -85,15 +90,19 @@ class Trainer:
         """One round over new faceless pictures. Returns how many false faces scored above 0.5."""
         self.stages.eval()
         found = []
-        for _ in range(MINED_PICTURES // 8):
-            pictures = [self._painter.without_faces(MINED_SIDE) for _ in range(8)]
-            proposed = _proposed(self._scan(pictures))
-            found += [views(p, squares[:40]) for p, squares in zip(pictures, proposed, strict=True)]
-        seen = np.concatenate(found)
+        for _ in range(MINED_BATCHES):
+            pictures = [self._painter.without_faces(PICTURE_SIDE) for _ in range(PICTURES_PER_STEP)]
+            proposed = _proposed(self._scan(pictures), MINED_PROPOSAL_SCORE)
+            for picture, squares in zip(pictures, proposed, strict=True):
+                found += [_wide_view(picture, square) for square in squares[:8].tolist()]
+        wide = np.array(found, np.uint8).reshape(-1, 1, WIDE_SIZE, WIDE_SIZE)
         # Whole batches only: every new shape costs the convolution library a compilation.
-        seen = np.resize(seen, (len(seen) // VIEWS_PER_STEP + 1, VIEWS_PER_STEP, *seen.shape[1:]))
+        batches = np.resize(
+            wide, (len(wide) // VIEWS_PER_STEP + 1, VIEWS_PER_STEP, *wide.shape[1:])
+        )
+        seen = batches[..., SLACK:-SLACK, SLACK:-SLACK]
         logits = torch.cat([self._judge(batch)[:, 0] for batch in seen]).numpy()
-        worst = np.concatenate(seen)[np.argsort(-logits)[:FALSE_VIEWS_PER_ROUND]]
+        worst = np.concatenate(batches)[np.argsort(-logits)[:FALSE_VIEWS_PER_ROUND]]
         self._false_views = np.concatenate([worst, self._false_views])[:FALSE_VIEWS_KEPT]
         return int((logits > 0).sum())
 
@@ -122,9 +131,10 @@ class Trainer:
             wanted.append((points - rough[:, None, :2]) / rough[:, None, 2:])
             offset = np.linalg.norm(squares[:, None, :2] - centre, axis=2) / size.T
             near = (offset < 0.5) & (np.abs(np.log2(squares[:, 2:] / size.T)) < 1)
-            false.append(views(picture, self._random.permutation(squares[~near.any(1)])[:2]))
+            false.append(views(picture, self._random.permutation(squares[~near.any(1)])[:1]))
         kept = self._random.integers(len(self._false_views), size=VIEWS_PER_STEP)
-        gathered = self._false_views[kept]
+        left, top = self._random.integers(2 * SLACK + 1, size=2)
+        gathered = self._false_views[kept, :, top : top + VIEW_SIZE, left : left + VIEW_SIZE]
         gathered[::2] = gathered[::2, ..., ::-1]
         seen = np.concatenate([*true, *false, gathered])[:VIEWS_PER_STEP]
         return seen, torch.from_numpy(np.concatenate(wanted).reshape(-1, 14)).float()
@@ -138,14 +148,20 @@ def _as_matrix(weight: Tensor) -> Tensor:
     return weight.movedim(1, -1).flatten(1)
 
 
+def _wide_view(picture: Image, square: list[float]) -> Image:
+    x, y, size = square
+    side = VIEW_CONTEXT * size * WIDE_SIZE / VIEW_SIZE
+    return crop_face(picture, np.array([side, 0, x, y]), WIDE_SIZE)
+
+
 def _squares(points: Floats) -> Floats:
     first, last = points[:, 0], points[:, 1]
     return np.column_stack([(first + last) / 2, np.sqrt((last - first).prod(1))])
 
 
-def _proposed(maps: list[Tensor]) -> list[Floats]:
+def _proposed(maps: list[Tensor], min_score: float) -> list[Floats]:
     levels = [peaks(level.detach()).clamp(-3, 1.2).numpy() for level in maps]
-    return [proposals(list(each), PROPOSAL_SCORE) for each in zip(*levels, strict=True)]
+    return [proposals(list(each), min_score) for each in zip(*levels, strict=True)]
 
 
 def _scanner_losses(maps: list[Tensor], faces: list[Floats]) -> tuple[Tensor, Tensor]:
@@ -177,9 +193,11 @@ def _scanner_losses(maps: list[Tensor], faces: list[Floats]) -> tuple[Tensor, Te
 
 
 def _judge_losses(answers: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
-    is_face = (torch.arange(len(answers)) < len(wanted)).float()
+    of_faces, of_others = answers[: len(wanted), 0], answers[len(wanted) :, 0]
+    # Some faces are degraded past all recognition. The floor keeps them from teaching blobs.
+    missed = -(of_faces.sigmoid() + 0.05).log().sum()
     return (
-        binary_cross_entropy_with_logits(answers[:, 0], is_face),
+        1.5 * (missed + softplus(of_others).sum()) / len(answers),
         8 * smooth_l1_loss(answers[: len(wanted), 1:], wanted, beta=0.01),
     )
 
@@ -203,7 +221,7 @@ def train(trainer: Trainer, minutes: float, checkpoint: Path) -> None:
 
 def main() -> None:
     parser = Sources.parser(__doc__)
-    parser.add_argument("--minutes", type=float, default=50, help="how long to train")
+    parser.add_argument("--minutes", type=float, default=55, help="how long to train")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", action="store_true", help="start from the last checkpoint")
     parser.add_argument("--out", type=Path, default=SHIPPED, help="the folder for the weights")

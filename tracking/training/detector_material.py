@@ -60,14 +60,14 @@ def gather(sources: Sources) -> tuple[Material, Material]:
             matte = _unlike_wall(image, face) if name in PLAIN_WALL_SETS else None
             cutout = _cut_out(_grey(image), face.box, face.landmarks, matte)
             material.heads.setdefault(name, []).append(cutout)
-            if index % (20 if name == "lfw" else 4) == 0:
+            if index % (10 if name == "lfw" else 2) == 0:
                 body = _without_faces(_grey(image), face.box[None])
                 material.backdrops.setdefault("bodies", []).append(body)
                 material.backdrops.setdefault("close-ups", []).append(_grey(image))
     for path in sorted((sources.data / "scenes").glob("*.jpg")):
         image = read_picture(path)
         kept_back = zlib.crc32(path.name.encode()) % 100 < HELD_OUT_PERCENT
-        faces = scan(labeller, Frame.from_bgr(image), 12, labeller.sure_score)
+        faces = scan(labeller, Frame.from_bgr(image), 10, 0.6)
         backdrops = (held_out if kept_back else training).backdrops.setdefault("scenes", [])
         backdrops.append(_without_faces(_grey(image), faces.boxes))
     for path in sorted((sources.data / "video").glob("*.mp4")):
@@ -130,11 +130,12 @@ def _unlike_wall(image: Image, face: LabelledFace) -> Image:
 
 
 def _without_faces(luma: Image, boxes: Floats) -> Image:
-    """Hair, ears, necks and clothes stay. Each face is replaced by what lies below it."""
+    """Hair, ears, necks and clothes stay. Each face becomes what lies below it, upside down."""
     blanked = luma.copy()
     for box in boxes:
         oval = np.zeros_like(luma)
         cv2.ellipse(oval, (centres(box).tolist(), (1.1 * box[2:]).tolist(), 0), 1, -1)
-        below = np.pad(luma, ((0, int(box[3])), (0, 0)), "edge")[-len(luma) :]
+        chin = min(int(box[1] + 1.05 * box[3]), len(luma) - 1)
+        below = luma[np.clip(2 * chin - np.arange(len(luma)), 0, len(luma) - 1)]
         np.copyto(blanked, below, where=oval > 0)
     return blanked

@@ -32,7 +32,7 @@ class Painter:
     def with_faces(self, side: int) -> tuple[Image, Floats]:
         """A picture, and seven points (n, 7, 2) a face: two box corners, then the landmarks."""
         picture = self._backdrop(side).astype(np.float32)
-        free = np.ones_like(picture)
+        free = np.ones(picture.shape, np.uint8)
         blur = self._between(0.4, 2.2) if self._chance(0.4) else 0
         smallest = max(SMALLEST_FACE, 15 * blur)
         wanted = sorted(self._between(smallest, LARGEST_FACE) for _ in range(MOST_FACES))
@@ -43,10 +43,13 @@ class Painter:
             if centre is None:
                 continue
             taken.append((centre, size))
+            behind = picture.copy()
             if self._chance(0.12):
-                self._paste_decoy(picture, free, centre, size)
+                self._paste_decoy(behind, centre, size)
             else:
-                faces.append(self._paste_face(picture, free, centre, size))
+                faces.append(self._paste_face(behind, centre, size))
+            cv2.copyTo(behind, free, picture)
+            cv2.circle(free, _pixel(centre), int(0.6 * size), 0, -1)
         points = np.array(faces, np.complex64).view(np.float32).reshape(-1, 7, 2)
         return self._degraded(picture, blur), points
 
@@ -74,7 +77,7 @@ class Painter:
         self, size: float, side: int, taken: list[tuple[complex, float]]
     ) -> complex | None:
         for _ in range(6):
-            centre = self._point(0.2 * size, side - 0.2 * size)
+            centre = self._point(0.28 * size, side - 0.28 * size)
             if all(abs(centre - other) > 0.6 * (size + reach) for other, reach in taken):
                 return centre
         return None
@@ -99,36 +102,32 @@ class Painter:
         drawn = cv2.warpAffine(source, matrix, (side, side), None, flags, cv2.BORDER_WRAP)
         return np.asarray(255 - drawn if self._chance(0.15) else drawn, np.uint8)
 
-    def _paste_face(
-        self, picture: Floats, free: Floats, centre: complex, size: float
-    ) -> list[complex]:
+    def _paste_face(self, picture: Floats, centre: complex, size: float) -> list[complex]:
         head = self._head()
-        roll = (
-            self._random.uniform(-0.9, 0.9) if self._chance(0.15) else self._random.gauss(0, 0.15)
-        )
+        roll = self._random.uniform(-1, 1) if self._chance(0.18) else self._random.gauss(0, 0.15)
         turn, stretch, mirror = cmath.rect(size, roll), self._between(0.92, 1.09), self._chance(0.5)
         across, down = turn * stretch * (-1 if mirror else 1), turn * 1j / stretch
-        self._paste(
-            picture, free, head, head.levels[(size < 38) + (size < 19)], centre, across, down
-        )
+        self._paste(picture, head, head.levels[(size < 38) + (size < 19)], centre, across, down)
         marks = [centre + x * across + y * down for x, y in head.landmarks.tolist()]
         marks = [marks[index] for index in MIRRORED_LANDMARKS] if mirror else marks
-        if self._chance(0.3):
+        if self._chance(0.4 if size > 22 else 0.15):
             self._cover(picture, centre, turn, marks)
+            if size > 28 and self._chance(0.2):
+                self._cover(picture, centre, turn, marks)
         # The upright box around the face's tilted oval.
         wide, tall = across * float(head.sides[0]), down * float(head.sides[1])
         half = complex(math.hypot(wide.real, tall.real), math.hypot(wide.imag, tall.imag)) / 2
         return [centre - half, centre + half, *marks]
 
-    def _paste_decoy(self, picture: Floats, free: Floats, centre: complex, size: float) -> None:
+    def _paste_decoy(self, picture: Floats, centre: complex, size: float) -> None:
         """No face, so that the marks of pasting are no sign of one. An upturned head counts."""
         head = self._head()
         if self._chance(0.4):
-            turn = cmath.rect(size, self._random.uniform(1.5, math.tau - 1.5))
+            turn = cmath.rect(size, self._random.uniform(1.55, math.tau - 1.55))
             content = head.levels[(size < 38) + (size < 19)]
         else:
             turn, content = complex(size), self._backdrop(int(CUTOUT_CONTEXT * size))
-        self._paste(picture, free, head, content, centre, turn, turn * 1j)
+        self._paste(picture, head, content, centre, turn, turn * 1j)
         if self._chance(0.3):
             marks = [centre + complex(x, y) * turn for x, y in head.landmarks.tolist()]
             self._cover(picture, centre, turn, marks)
@@ -136,14 +135,13 @@ class Painter:
     def _paste(
         self,
         picture: Floats,
-        free: Floats,
         head: Cutout,
         content: Image,
         centre: complex,
         across: complex,
         down: complex,
     ) -> None:
-        """Blend `content` in through the head's matte, behind the heads that are already there."""
+        """Blend `content` in through the head's matte."""
         reach = 1.2 * abs(across)
         left, top = max(int(centre.real - reach), 0), max(int(centre.imag - reach), 0)
         area = np.s_[top : int(centre.imag + reach), left : int(centre.real + reach)]
@@ -160,8 +158,7 @@ class Painter:
         pasted = placed(content) * self._between(0.55, 1.1)
         if self._chance(0.4):
             pasted *= placed(self._random.choice(self._lights))
-        target += (pasted - target) * placed(head.matte * oval) * free[area]
-        cv2.circle(free, _pixel(centre), int(0.6 * abs(across)), 0, -1)
+        target += (pasted - target) * placed(head.matte * oval)
 
     def _cover(self, picture: Floats, centre: complex, turn: complex, marks: list[complex]) -> None:
         size, uniform = abs(turn), self._random.uniform
@@ -191,10 +188,12 @@ class Painter:
         else:
             angle = self._random.choice((0, math.pi / 2, math.pi / 2, math.pi)) + uniform(-0.4, 0.4)
             outward = cmath.rect(1, angle) * turn
-            edge, half, depth = uniform(-0.02, 0.3), uniform(0.4, 0.8), uniform(0.5, 1)
+            edge, half, depth = uniform(-0.08, 0.25), uniform(0.4, 0.9), uniform(0.5, 1.2)
+            # An eye always shows, even in a profile.
+            edge = max(edge, min(((eye - centre) / outward).real for eye in marks[:2]) + 0.14)
         corners = [(edge, -half), (edge, half), (edge + depth, half), (edge + depth, -half)]
         polygon = np.array([_pixel(centre + outward * complex(*at)) for at in corners], np.int32)
-        if self._chance(0.5):
+        if self._chance(0.35):
             cv2.fillConvexPoly(picture, polygon, uniform(0, 255))
         else:
             mask = cv2.fillConvexPoly(np.zeros(picture.shape, np.uint8), polygon, 1)
@@ -208,7 +207,7 @@ class Painter:
         tones = np.linspace(0, 1, 256, dtype=np.float32) ** self._between(0.55, 1.8)
         if self._chance(0.15):
             tones = np.clip((tones - 0.45) * uniform(1.2, 2.2) + 0.45, 0, 1)
-        gain = self._between(0.15, 1) if self._chance(0.35) else uniform(0.85, 1.15)
+        gain = self._between(0.2, 1) if self._chance(0.35) else uniform(0.85, 1.15)
         haze = uniform(0, max(1 - gain, 0)) if self._chance(0.4) else 0
         toned = cv2.LUT(cv2.convertScaleAbs(picture), 255 * (gain * tones + haze))
         x, y = (self._random.randrange(len(self._noise) - side) for _ in range(2))
