@@ -1,5 +1,6 @@
 """Where the numerics run. The mathematics is written once, over `Backend.xp`."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,9 +8,11 @@ import numpy as np
 
 from tracking.arrays import Array, Floats
 from tracking.frames import Frame
-from tracking.geometry import scales, warp_patch
+from tracking.geometry import warp_patch
 
 DEVICES = ("auto", "cpu", "cuda")
+CLOSEST_STEP = 0.75
+"""Patches are sampled from the pyramid level where samples lie 1 to 2 times this many pixels apart."""
 
 
 class DeviceError(RuntimeError):
@@ -39,17 +42,12 @@ class Backend:
 
     def sample(self, frames: Sequence[Frame], warps: Array, size: int) -> Array:
         """The luma in each warp's square, from the frame of the same index: (n, size, size)."""
-        warps = self.download(warps)
         patches = np.empty((len(frames), size, size), np.float32)
-        for index, halvings in enumerate(sampling_levels(warps, size)):
-            level = frames[index].level(halvings)
-            patches[index] = warp_patch(level, warps[index], size, 1 << halvings)
+        for patch, frame, warp in zip(patches, frames, self.download(warps), strict=True):
+            step = math.hypot(warp[0], warp[1]) / size
+            halvings = max(int(step / CLOSEST_STEP).bit_length() - 1, 0)
+            patch[:] = warp_patch(frame.level(halvings), warp, size, 1 << halvings)
         return self.upload(patches)
-
-
-def sampling_levels(warps: Floats, size: int) -> list[int]:
-    """The pyramid levels at which neighbouring samples lie 0.75 to 1.5 pixels apart."""
-    return [max(int(step / 0.75).bit_length() - 1, 0) for step in (scales(warps) / size).tolist()]
 
 
 CPU = Backend()

@@ -40,7 +40,7 @@ class Appearance:
         count, depth, size, _ = images.shape
         rows = xp.reshape(images, (count, depth, size * size))
         basis = rows[:, 1:, :].mT
-        gram = basis.mT @ basis + RIDGE * xp.eye(depth - 1, dtype=xp.float32, device=backend.device)
+        gram = basis.mT @ basis + backend.upload(RIDGE * np.eye(depth - 1))
         lambda_b = xp.linalg.inv(gram) @ basis.mT
         motion_basis = xp.reshape(warp_jacobians(backend, images), (count, 4 * depth, -1)).mT
         lambda_m2 = motion_basis.mT - (motion_basis.mT @ basis) @ lambda_b

@@ -42,9 +42,13 @@ def _align(backend: Backend, faces: Faces) -> None:
     model = Appearance.stacked(backend, [track.template for track in tracks])
     start = backend.upload([track.warp for track in tracks])
     fitted = fit(backend, model, frames, start, MOST_STEPS, TOLERANCE)
-    warps, fits = backend.download(fitted.warps), backend.download(fitted.explained)
-    for track, warp, explained in zip(tracks, warps.tolist(), fits.tolist(), strict=True):
-        track.aligned(warp, explained)
+    xp, patches = backend.xp, fitted.rectified
+    moved = patches - xp.concat([track.patch for track in tracks])
+    changes = xp.sum(moved * moved, axis=1, keepdims=True) / (2 * patches.shape[1])
+    results = xp.concat([fitted.warps, fitted.explained[:, None], changes], axis=1)
+    for index, (*warp, explained, change) in enumerate(backend.download(results).tolist()):
+        tracks[index].aligned(warp, explained, change)
+        tracks[index].patch = patches[index : index + 1, :]
 
 
 def _take_templates(backend: Backend, faces: Faces) -> None:
@@ -54,6 +58,7 @@ def _take_templates(backend: Backend, faces: Faces) -> None:
     models = templates(backend, frames, backend.upload([track.warp for track in tracks]))
     for index, track in enumerate(tracks):
         track.template = models[index]
+        track.patch = track.template.mean[..., 0]
 
 
 def _estimate_poses(estimator: PoseEstimator, faces: Faces) -> None:

@@ -25,9 +25,14 @@ from tracking.views import Look
 SAME_ODDS, CHANGED_ODDS = 2.0, -1.0
 TELLING_QUALITY = 0.25
 """Below this a view cannot tell two people apart, and is not spent on a doubt."""
-FAMILIAR = 0.72
+# Correlations of signatures. Of two people in one studio, fewer than 1 in 1,000 reach the first,
+# and about 1 in 15 the second.
+FAMILIAR, SIMILAR = 0.86, 0.7
 REMEMBERED_LOOKS = 24
-NAMED_DRIFT_S, UNNAMED_DRIFT_S = 0.5, 3.0
+# How long an unfamiliar face goes unchecked: one with a name that looks different, any other, and
+# at the very most.
+STRANGE_UNCHECKED_S, UNFAMILIAR_UNCHECKED_S, LONGEST_UNCHECKED_S = 0.5, 3.0, 20.0
+UNNAMED_RETRY_S = 1.0
 RETRY_S = 0.25
 MOST_TRIES = 4
 BETTER_VIEW = 1.15
@@ -72,7 +77,7 @@ class Identity:
         self._gallery: Gallery | None = None
         self._verdict = UNKNOWN
         self._familiar: deque[Floats] = deque(maxlen=REMEMBERED_LOOKS)
-        self._last_trusted = -math.inf
+        self._last_trusted = self._last_embedded = -math.inf
         self._weakest_link = (-math.inf, -math.inf)
         self._pending: tuple[list[Sample], Future[Floats]] | None = None
         self.best: Sample | None = None
@@ -96,9 +101,9 @@ class Identity:
         verdict = self.verdict(gallery)
         return UNKNOWN if self.suspect and verdict.name else verdict
 
-    def followed(self, now: float, fit_lost: float) -> None:
+    def followed(self, now: float, change: float) -> None:
         """Remember where the track was weakest: a change that is noticed late happened there."""
-        self._weakest_link = max(self._weakest_link, (fit_lost, now))
+        self._weakest_link = max(self._weakest_link, (change, now))
 
     def question(self, cause: Break, now: float) -> None:
         if self._has_views or self.doubt:
@@ -152,13 +157,15 @@ class Identity:
 
     def _compare_with_familiar(self, look: Look, signature: Floats, gallery: Gallery) -> None:
         now, doubt = look.frame.time, self.doubt
-        if self._familiar and (np.array(self._familiar) @ signature).max() >= FAMILIAR:
+        likeness = (np.array(self._familiar) @ signature).max() if self._familiar else 0.0
+        stale = self._has_views and now - self._last_embedded > LONGEST_UNCHECKED_S
+        if likeness >= FAMILIAR and not stale:
             if doubt is None or (doubt.cause is not Break.CUT and not doubt.tries):
                 self.doubt = None
                 self._trusted_at(now)
         elif doubt is None and self._has_views and look.quality >= TELLING_QUALITY:
-            named = self.verdict(gallery).person_id is not None
-            if now - self._last_trusted >= (NAMED_DRIFT_S if named else UNNAMED_DRIFT_S):
+            strange = likeness < SIMILAR and self.verdict(gallery).name
+            if now - self._last_trusted >= (STRANGE_UNCHECKED_S if strange else UNFAMILIAR_UNCHECKED_S):
                 self._question_drift(now)
 
     def _inquire(self, doubt: Doubt, look: Look, signature: Floats) -> None:
@@ -166,7 +173,9 @@ class Identity:
         if doubt.thumbnail is None:
             doubt.thumbnail = look.thumbnail()
         telling = min(look.quality, self.best.quality) >= TELLING_QUALITY
-        if doubt.cause is Break.CUT or (telling and look.frame.time >= doubt.next_try):
+        # With no name at stake, a doubt can wait for a while.
+        due = max(doubt.next_try, -math.inf if self._verdict.name else self._last_embedded + UNNAMED_RETRY_S)
+        if doubt.cause is Break.CUT or (telling and look.frame.time >= due):
             reference = [] if self._has_views else [self.best]
             self._embed([*reference, self._sample(look, signature)])
         elif self.best.quality < TELLING_QUALITY and not self._verdict.name:
@@ -184,6 +193,7 @@ class Identity:
         newcomer = Identity(self._engine, self._embed_on)
         newcomer._add(view)
         newcomer._trust(sample)
+        newcomer._last_embedded = sample.time
         return newcomer
 
     def _question_drift(self, now: float) -> Doubt:
@@ -197,6 +207,7 @@ class Identity:
 
     def _embed(self, samples: list[Sample]) -> None:
         embed, crops = self._engine.embedder.embed, np.stack([sample.crop for sample in samples])
+        self._last_embedded = samples[-1].time
         if self._embed_on:
             self._pending = samples, self._embed_on.submit(embed, crops)
         else:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tracking.alignment.model import Appearance
-from tracking.arrays import Floats
+from tracking.arrays import Array, Floats
 from tracking.motion.kalman import Kalman
 from tracking.results import Box, Pose
 
@@ -15,8 +15,9 @@ CHECK_EVERY_S = 0.3
 RECHECK_EVERY_S = 0.09
 GOOD_FIT = 0.7
 USABLE_FIT = 0.4
-JOLT = 0.15
-"""A fit that falls by this much in one frame may be on another face."""
+# A patch that changes this much in one frame, and this many times more than it has lately, may
+# show another face.
+JOLT_CHANGE, JOLT_SURPRISE = 0.06, 4.0
 # A face that the detector no longer sees is reported for as long as its patch still fits: at
 # most this long, and no longer than it had been confirmed for.
 LONGEST_UNCONFIRMED_S = 3.0
@@ -40,8 +41,12 @@ class Track:
         """Its length is the face's size, and its angle the roll since the last detection."""
         self.template: Appearance | None = None
         self.fit = 1.0
-        self.fit_lost = 0.0
-        """How far the fit fell in this frame."""
+        self.patch: Array = None
+        """The aligned, standardised patch of the last frame, (1, N)."""
+        self.change = 0.0
+        """One minus the correlation of this frame's patch with the last one's."""
+        self.jolted = False
+        self._usual_change = 0.0
         self.visible = True
         self.covered = False
         """Behind another track's face."""
@@ -86,13 +91,15 @@ class Track:
 
     def predict(self, now: float) -> None:
         self.centre = self._path.ahead(min(now - self.last_seen, LONGEST_PREDICTION_S))
-        self.fit_lost = 0.0
+        self.change, self.jolted = 0.0, False
 
-    def aligned(self, warp: list[float], fit: float) -> None:
+    def aligned(self, warp: list[float], fit: float, change: float) -> None:
         turn, centre = complex(warp[0], warp[1]), complex(warp[2], warp[3])
         if not 0.8 < abs(turn) / self.size < 1.25:
             fit = 0.0
-        self.fit, self.fit_lost = fit, self.fit - fit
+        self.fit, self.change = fit, change
+        self.jolted = change > max(JOLT_CHANGE, JOLT_SURPRISE * self._usual_change)
+        self._usual_change += 0.3 * (min(change, JOLT_CHANGE) - self._usual_change)
         if fit >= GOOD_FIT:
             self.turn, self.centre = turn, centre
         elif fit >= USABLE_FIT:
@@ -104,7 +111,7 @@ class Track:
         if not self.visible:
             return not self.covered and waited >= max(RECHECK_EVERY_S, (now - self.last_seen) / 5)
         confirmed = self.last_checked == self.last_detected
-        if self.fit_lost > JOLT or (confirmed and self.fit < GOOD_FIT):
+        if self.jolted or (confirmed and self.fit < GOOD_FIT):
             return True
         calm = confirmed and self.last_sure == self.last_checked > self.first_seen
         return waited >= (CHECK_EVERY_S if calm else RECHECK_EVERY_S)

@@ -17,7 +17,7 @@ from tracking.pipeline.batch import update_together
 from tracking.pipeline.identity import Break, Identity
 from tracking.pipeline.lookout import Lookout
 from tracking.pipeline.roster import Roster
-from tracking.pipeline.track import GOOD_FIT, JOLT, Track, centre_of
+from tracking.pipeline.track import GOOD_FIT, Track, centre_of
 from tracking.results import UNKNOWN, Box, FrameResult, TrackDetail, TrackSummary
 from tracking.views import look_at
 
@@ -139,10 +139,10 @@ class Tracker:
             if (cut and not detected) or self._is_gone(track, frame):
                 self._roster.dismiss(subject)
             elif track.visible and track.first_seen < now:
-                subject.identity.followed(now, track.fit_lost)
+                subject.identity.followed(now, track.change)
                 if cut:
                     subject.identity.question(Break.CUT, now)
-                elif track.fit_lost > JOLT or not was_visible or (detected and track in touching):
+                elif track.jolted or not was_visible or (detected and track in touching):
                     subject.identity.question(Break.JUMP, now)
         return [subject.track for subject in subjects if subject.track.visible]
 
