@@ -1,25 +1,30 @@
-"""The time of each picture of a video."""
+"""The time of each picture, or piece of sound, in a video."""
 
-# In a broadcast stream, a longer gap between two pictures is a splice, not a pause.
+import math
+
+from av.container import InputContainer
+from av.format import Flags
+
+# In a broadcast stream, a longer gap is a splice, not a pause.
 LONGEST_BROADCAST_GAP = 10.0
 
 
 class Clock:
-    """Turns a file's timestamps into seconds that start at zero and only ever rise."""
+    """Turns a file's timestamps into seconds from `start` that only ever rise."""
 
-    def __init__(self, rate: float, spliced: bool) -> None:
-        """`rate` stands in for missing timestamps. `spliced` formats may jump forward."""
-        self.start = 0.0
-        """The first picture's own timestamp."""
-        self.time: float | None = None
+    def __init__(self, start: float, rate: float, container: InputContainer) -> None:
+        """`rate`, in ticks a second, stands in for timestamps that are missing or jump."""
+        spliced = Flags.ts_discont in Flags(container.format.flags)
+        self.time = 0.0
+        self._offset = -start
         self._step = 1 / rate
-        self._longest_gap = LONGEST_BROADCAST_GAP if spliced else float("inf")
-        self._offset = 0.0
+        self._longest_gap = LONGEST_BROADCAST_GAP if spliced else math.inf
+        self._running = False
 
     def tick(self, stamp: float | None) -> float:
-        if self.time is None:
-            self.start = stamp or 0.0
-            self._offset, self.time = -self.start, 0.0
+        if not self._running:
+            self._running = True
+            self.time = 0.0 if stamp is None else stamp + self._offset
         elif stamp is None:
             self.time += self._step
         elif 0 < (gap := stamp + self._offset - self.time) <= self._longest_gap:

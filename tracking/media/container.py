@@ -43,7 +43,7 @@ def _why_unreadable(head: bytes) -> str:
         return "The file is a playlist, which only points to other files. Use the video itself."
     if re.match(ISO_MEDIA, head):
         return "The video is broken: its index is damaged, or was lost when the file was cut short."
-    return "The file is not a video or a photo, or it is broken."
+    return "The file is not a video in any known format, or it is broken."
 
 
 def main_stream(container: InputContainer) -> VideoStream:

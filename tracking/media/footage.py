@@ -7,6 +7,7 @@ from typing import Protocol
 from tracking.arrays import Image
 from tracking.frames import Frame
 from tracking.media.container import open_container
+from tracking.media.limits import MediaError
 from tracking.media.photo import decode_photo, photo_format
 from tracking.media.source import Content, Source, open_content
 from tracking.media.video import Video
@@ -22,6 +23,10 @@ class Footage(Protocol):
     """Frames a second, on average."""
 
     @property
+    def progress(self) -> float:
+        """The share that has been read."""
+
+    @property
     def warning(self) -> str:
         """After the last frame: what could not be read, or nothing."""
 
@@ -32,6 +37,7 @@ class Still:
     is_photo = True
     duration: float | None = 0.0
     rate = 1.0
+    progress = 1.0
     warning = ""
 
     def __init__(self, bgr: Image) -> None:
@@ -50,7 +56,17 @@ def open_footage(source: Source) -> Iterator[Footage]:
             yield Still(decode_photo(content))
         else:
             with open_container(content) as container:
-                yield Video(container)
+                yield Video(container, content)
+
+
+@contextmanager
+def open_video(source: Source) -> Iterator[Video]:
+    """The same, but a photo is refused."""
+    with open_content(source) as content:
+        if _is_still(content):
+            raise MediaError("The file is a photo, not a video.")
+        with open_container(content) as container:
+            yield Video(container, content)
 
 
 def _is_still(content: Content) -> bool:

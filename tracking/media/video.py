@@ -7,7 +7,6 @@ from typing import Any
 
 import av
 from av.container import InputContainer
-from av.format import Flags
 from av.video.frame import VideoFrame
 
 from tracking.frames import Frame
@@ -15,6 +14,7 @@ from tracking.media import limits
 from tracking.media.clock import Clock
 from tracking.media.container import PIXEL_CAP, main_stream
 from tracking.media.limits import MediaError
+from tracking.media.source import Content
 from tracking.media.upright import Upright
 
 # Threads cost CPU time, so they are used only where one might not keep up with real time.
@@ -23,6 +23,7 @@ MAX_THREADS = 4
 MAX_PACKETS_BEFORE_A_PICTURE = 3000
 # These store only the order of decoding, which runs in step with the pictures that come out.
 FORMATS_WITHOUT_PTS = ("avi", "asf")
+INDEXED_FORMATS = ("mov", "matroska")
 
 
 class Video:
@@ -30,41 +31,60 @@ class Video:
 
     is_photo = False
 
-    def __init__(self, container: InputContainer) -> None:
+    def __init__(self, container: InputContainer, content: Content) -> None:
         self.container = container
         self.stream = main_stream(container)
         rate = float(self.stream.average_rate or self.stream.guessed_rate or 0)
         self.rate = rate if 0.01 < rate < 1000 else 25.0
         self.duration = container.duration / av.time_base if container.duration else None
         limits.check_length(self.duration or 0, self.stream.frames)
+        self._content = content
+        self._tick = float(self.stream.time_base or 0)
+        self._by_dts = container.format.name in FORMATS_WITHOUT_PTS
+        self._started = self._damaged = self._cut_short = False
         self._set_up_decoder()
-        self._damaged = self._cut_short = False
-        self.clock = Clock(self.rate, spliced=Flags.ts_discont in Flags(container.format.flags))
 
         pictures = self._decode()
         first = next(pictures, None)
         if first is None:
             raise MediaError("The video is broken: none of its pictures can be decoded.")
+        self._started = True
+        self._pictures: Iterator[VideoFrame] = itertools.chain([first], pictures)
         self._upright = Upright(first, float(self.stream.sample_aspect_ratio or 1))
-        self._pictures = itertools.chain([first], pictures)
         self.size = self._upright.frame(first, 0).luma.shape[::-1]
+        self.start = self._stamp(first) or 0.0
+        """The first picture's own timestamp, from which the frames' times count."""
+        self._clock = Clock(self.start, self.rate, container)
 
     def __iter__(self) -> Iterator[Frame]:
-        by_dts = self.container.format.name in FORMATS_WITHOUT_PTS
-        tick = float(self.stream.time_base or 0)
         for count, picture in enumerate(self._pictures, 1):
-            stamp = picture.dts if by_dts else picture.pts
-            time = self.clock.tick(None if stamp is None else stamp * tick)
+            time = self._clock.tick(self._stamp(picture))
             limits.check_length(time, count)
             yield self._upright.frame(picture, time)
+
+    def skip_to(self, time: float) -> None:
+        """Before iterating: start at the last key frame before `time`, if the file has an index."""
+        if time > 0 and self.duration and self.container.format.name.startswith(INDEXED_FORMATS):
+            self.container.seek(int((self.start + time) / self._tick), stream=self.stream)
+            self._pictures = self._decode()
+
+    @property
+    def progress(self) -> float:
+        if self.duration:
+            return min(self._clock.time / self.duration, 1)
+        return self._content.tell() / self._content.size
 
     @property
     def warning(self) -> str:
         if self._cut_short:
-            return f"The file is cut short: only its first {self.clock.time or 0:.1f} s were read."
+            return f"The file is cut short: only its first {self._clock.time:.1f} s were read."
         if self._damaged:
             return "The file is damaged or cut short: some of its pictures could not be read."
         return ""
+
+    def _stamp(self, picture: VideoFrame) -> float | None:
+        ticks = picture.dts if self._by_dts else picture.pts
+        return None if ticks is None else ticks * self._tick
 
     def _set_up_decoder(self) -> None:
         codec = self.stream.codec_context
@@ -82,10 +102,10 @@ class Video:
                 pictures = self.stream.codec_context.decode(packet)
             except av.FFmpegError:
                 # A recording that starts between two key frames is not damaged.
-                self._damaged |= self.clock.time is not None
+                self._damaged |= self._started
                 pictures = []
             fruitless = 0 if pictures else fruitless + 1
-            if fruitless > MAX_PACKETS_BEFORE_A_PICTURE and self.clock.time is None:
+            if fruitless > MAX_PACKETS_BEFORE_A_PICTURE and not self._started:
                 return
             for picture in pictures:
                 self._damaged |= picture.is_corrupt
