@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from facetrack_web.videos import views
+
+urlpatterns = [
+    path("videos/", views.videos_page),
+    path("videos/<int:video_id>/", views.video_page),
+]

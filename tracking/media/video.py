@@ -24,6 +24,9 @@ MAX_PACKETS_BEFORE_A_PICTURE = 3000
 # These store only the order of decoding, which runs in step with the pictures that come out.
 FORMATS_WITHOUT_PTS = ("avi", "asf")
 INDEXED_FORMATS = ("mov", "matroska")
+# Which of these a browser really plays is for the page to find out.
+BROWSER_TYPES = {"mov": "video/mp4", "matroska": "video/webm"}
+BROWSER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1", "libdav1d")
 
 
 class Video:
@@ -73,6 +76,15 @@ class Video:
         if self.duration:
             return min(self._clock.time / self.duration, 1)
         return self._content.tell() / self._content.size
+
+    @property
+    def browser_type(self) -> str:
+        """After the last frame: the media type, if a browser's clock would match the frames'."""
+        if self.warning or not self.duration or abs(self.start) > 1e-3:
+            return ""
+        if self.stream.codec_context.name not in BROWSER_CODECS:
+            return ""
+        return BROWSER_TYPES.get(self.container.format.name.partition(",")[0], "")
 
     @property
     def warning(self) -> str:

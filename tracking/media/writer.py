@@ -20,7 +20,11 @@ from tracking.media.soundtrack import SAMPLE_RATE
 # For each container: the picture's codec, its options for speed, and the sound's codec.
 CODECS = {
     "mp4": ("libx264", {"preset": "superfast", "crf": "24"}, "aac"),
-    "webm": ("libvpx", {"deadline": "realtime", "cpu-used": "8", "crf": "12", "b": "4M"}, "libopus"),
+    "webm": (
+        "libvpx",
+        {"deadline": "realtime", "cpu-used": "8", "crf": "12", "b": "4M"},
+        "libopus",
+    ),
 }
 TICKS_A_SECOND = 90000
 KEY_FRAME_SECONDS = 2
@@ -70,7 +74,7 @@ class VideoWriter:
         picture.pts = self._last_tick = max(round(time * TICKS_A_SECOND), self._last_tick + 1)
         picture.time_base = Fraction(1, TICKS_A_SECOND)
         self._file.mux(self._picture.encode(picture))
-        while self._next_piece and self._next_piece.time <= time:
+        while self._next_piece and (self._next_piece.time or 0) <= time:
             self._file.mux(self._sound.encode(self._next_piece))
             self._next_piece = next(self._pieces, None)
 

@@ -1,0 +1,112 @@
+"""The use cases on uploaded videos. Pages, API routes and commands all come here."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+from django.core.files import File
+from django.db import transaction
+
+from enrollment.errors import Refusal, refusing_full_disk
+from enrollment.files import storing
+from enrollment.jobs import Job, Status
+from facetrack_web.videos.models import FOLDER, MAX_NAME_LENGTH, Copy, Naming, Video, delete_copies
+from tracking.media import LimitError, MediaError, open_video
+
+AnyJob = TypeVar("AnyJob", bound=Job)
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class Conflict(Refusal):
+    """The request does not fit the state that the video is in."""
+
+    status = 409
+
+
+@contextmanager
+def refusing_bad_media() -> Iterator[None]:
+    try:
+        yield
+    except LimitError as error:
+        raise TooLarge(error) from error
+    except MediaError as error:
+        raise Refusal(error) from error
+
+
+def add_video(file: "File[Any]") -> Video:
+    """Store a file and queue its analysis, if its first picture can be decoded."""
+    with refusing_bad_media(), open_video(file) as footage:
+        video = Video(
+            name=unicodedata.normalize("NFC", PurePath(file.name or "video").name)[
+                :MAX_NAME_LENGTH
+            ],
+            size=file.size,
+            sizes=[[0, *footage.size]],
+            duration=footage.duration,
+            rate=footage.rate,
+        )
+    with storing(FOLDER, ".video", file) as [stored]:
+        video.file = stored
+        video.save()
+        video.enqueue()
+    return video
+
+
+def cancel(job: Job) -> None:
+    if not job.cancel() and job.status != Status.CANCELLED:
+        raise Conflict("It has finished already.")
+
+
+@refusing_full_disk()
+def retry(video: Video) -> None:
+    with transaction.atomic():
+        if _locked(video).status not in (Status.FAILED, Status.CANCELLED):
+            raise Conflict("Only a video that failed or was cancelled can be tried again.")
+        video.enqueue()
+
+
+@refusing_full_disk()
+def delete(video: Video) -> None:
+    """Its jobs stop, and its files go with their rows."""
+    with transaction.atomic():
+        # Under a lock, so that no job stores a file that this deletion does not see.
+        current = _locked(video)
+        delete_copies(current.copies.all())
+        current.delete()
+
+
+def request_naming(video: Video) -> Naming:
+    return _request(Naming, video, again=(Status.DONE, Status.FAILED, Status.CANCELLED))
+
+
+def request_copy(video: Video, kind: Copy.Kind) -> Copy:
+    return _request(Copy, video, again=(Status.FAILED, Status.CANCELLED), kind=kind)
+
+
+def require_results(video: Video) -> Video:
+    if video.status != Status.DONE:
+        raise Conflict(f"The video has no results: its status is {video.status}.")
+    return video
+
+
+@refusing_full_disk()
+def _request(model: type[AnyJob], video: Video, again: tuple[Status, ...], **which: Any) -> AnyJob:
+    """The video's job of this kind, queued if it is new or its status is among `again`."""
+    with transaction.atomic():
+        require_results(_locked(video))
+        job, is_new = model._base_manager.get_or_create(video=video, **which)
+        if is_new or job.status in again:
+            job.enqueue()
+    return job
+
+
+def _locked(video: Video) -> Video:
+    current = video.row.select_for_update().first()
+    if current is None:
+        raise Conflict("The video has just been deleted.")
+    return current

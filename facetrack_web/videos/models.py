@@ -1,0 +1,148 @@
+"""An uploaded video, its tracks, and the jobs that work on it.
+
+A video's rows are one stored file that holds track numbers and no names. A track refers to its
+person, so renaming or erasing someone changes every result at once. No vector is kept.
+The jobs import their work when they run, which keeps start-up quick.
+"""
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING
+
+from django.db import models, transaction
+from django.utils import timezone
+
+from enrollment.jobs import Job, Run
+from enrollment.models import Person
+
+if TYPE_CHECKING:
+    from tracking.analysis import Rows
+    from tracking.results import Verdict
+
+FOLDER = "videos"
+MAX_NAME_LENGTH = 255
+
+
+class Video(Job):
+    queue = "videos"
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH, help_text="The uploaded file's name.")
+    file = models.FileField()
+    size = models.PositiveBigIntegerField(help_text="In bytes.")
+    uploaded_at = models.DateTimeField(default=timezone.now)
+    sizes = models.JSONField(help_text="[first frame, width, height], for each change of size.")
+    duration = models.FloatField(null=True)
+    rate = models.FloatField()
+
+    rows_file = models.FileField(blank=True)
+    frames = models.PositiveIntegerField(default=0)
+    warning = models.TextField(blank=True)
+    engine = models.CharField(max_length=20, blank=True)
+    browser_type = models.CharField(
+        max_length=20, blank=True, help_text="Its media type, if a browser may play it in step."
+    )
+
+    def __str__(self) -> str:
+        return f"video {self.pk}"
+
+    def work(self, run: Run) -> None:
+        from facetrack_web.videos.analyzing import analyze_video
+
+        analyze_video(self, run)
+
+    def rows(self, start: float = 0, end: float = float("inf")) -> Generator["Rows", None, None]:
+        """The rows from `start` to `end` seconds, both included, in chunks."""
+        from facetrack_web.videos.rows import read_rows
+
+        return read_rows(str(self.rows_file), start, end)
+
+    def verdicts(self, only: set[int] | None = None) -> dict[int, "Verdict"]:
+        """Today's names, for all the tracks or for some."""
+        from tracking.results import Verdict
+
+        tracks = self.tracks.all() if only is None else self.tracks.filter(number__in=only)
+        fields = tracks.values_list("number", "person", "person__name", "confidence")
+        return {number: Verdict(pk, name or "", sure) for number, pk, name, sure in fields}
+
+    def size_at(self, frame: int) -> tuple[int, int]:
+        return next((w, h) for first, w, h in reversed(self.sizes) if first <= frame)
+
+    @property
+    def largest_size(self) -> tuple[int, int]:
+        return max(((w, h) for _, w, h in self.sizes), key=lambda size: size[0] * size[1])
+
+
+class Track(models.Model):
+    video = models.ForeignKey(Video, models.CASCADE, related_name="tracks")
+    number = models.PositiveIntegerField()
+    person = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="video_tracks")
+    confidence = models.FloatField()
+    first_seen = models.FloatField()
+    last_seen = models.FloatField()
+    faces = models.PositiveIntegerField(help_text="How many rows it has.")
+    thumbnail = models.BinaryField(null=True, help_text="A JPEG. Erased with the person.")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["video", "number"], name="one_track_each")]
+
+    def __str__(self) -> str:
+        return f"track {self.number} of video {self.video_id}"
+
+    def rows(self) -> "Rows":
+        import numpy as np
+
+        chunks = self.video.rows(self.first_seen, self.last_seen)
+        return np.concatenate([rows[rows["track"] == self.number] for rows in chunks])
+
+
+class Naming(Job):
+    """Naming a video's tracks again, against today's gallery."""
+
+    queue = "videos"
+
+    video = models.OneToOneField(Video, models.CASCADE, related_name="naming")
+
+    def __str__(self) -> str:
+        return f"naming of video {self.video_id}"
+
+    def work(self, run: Run) -> None:
+        from facetrack_web.videos.analyzing import name_video_again
+
+        name_video_again(self.video, run)
+
+
+class Copy(Job):
+    """The video encoded afresh. It is made when first asked for, and kept until it is stale."""
+
+    class Kind(models.TextChoices):
+        MP4 = "playable.mp4"
+        WEBM = "playable.webm"
+        ANNOTATED = "annotated.mp4"
+
+    queue = "videos"
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="copies")
+    kind = models.CharField(max_length=20, choices=Kind)
+    file = models.FileField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["video", "kind"], name="one_copy_each")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} of video {self.video_id}"
+
+    @property
+    def container(self) -> str:
+        return self.kind.rpartition(".")[2]
+
+    def work(self, run: Run) -> None:
+        from facetrack_web.videos.copies import make_copy
+
+        make_copy(self, run)
+
+
+@transaction.atomic
+def delete_copies(copies: models.QuerySet[Copy]) -> None:
+    """Read afresh under a lock, so that a copy that is just being stored goes with its file."""
+    for copy in copies.select_for_update():
+        copy.delete()
