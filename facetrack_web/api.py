@@ -7,13 +7,12 @@ from typing import Any
 from django.conf import settings
 from django.db import DataError
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, URLResolver
 from ninja import NinjaAPI
 from ninja.parser import Parser
 from ninja.security import APIKeyCookie, HttpBearer
 
 from enrollment.errors import Refusal
-from facetrack_web.accounts.access import Role, allow, allow_methods
+from facetrack_web.accounts.access import Role, allow, allow_methods, rule_of
 from facetrack_web.accounts.callers import Caller
 from facetrack_web.errors import error_response
 
@@ -48,7 +47,12 @@ class StrictJson(Parser):
         return body
 
 
-api = NinjaAPI(
+class Api(NinjaAPI):
+    def get_root_path(self, path_params: dict[str, Any]) -> str:
+        return "/api/"  # Ninja would look up its placeholder page there, which is not served.
+
+
+api = Api(
     title="facetrack",
     version="1",
     urls_namespace="api",
@@ -72,14 +76,15 @@ def refuse_unstorable(request: HttpRequest, error: Any) -> HttpResponse:
     return error_response(request, 422, "A value is out of range, or holds a NUL character.")
 
 
-def api_urls() -> tuple[list[URLResolver | URLPattern], str, str]:
+def api_urls() -> tuple[list[Any], str, str]:
     """The API's patterns, each marked with the access rules of its operations."""
-    patterns, app_name, namespace = api.urls
-    for pattern in patterns:
-        if inspect.isfunction(view := pattern.callback):
-            # Ninja serves all of a path's methods from one closure over a PathView.
-            operations = inspect.getclosurevars(view).nonlocals["self"].operations
-            allow_methods(
-                view, {method: op.view_func for op in operations for method in op.methods}
-            )
-    return [pattern for pattern in patterns if pattern.name != "api-root"], app_name, namespace  # type: ignore[union-attr]
+    patterns: list[Any] = api.urls[0]
+    patterns = [pattern for pattern in patterns if pattern.name != "api-root"]
+    for view in filter(inspect.isfunction, (pattern.callback for pattern in patterns)):
+        # Ninja serves all of a path's methods from one closure over a PathView.
+        operations = inspect.getclosurevars(view).nonlocals["self"].operations
+        allow_methods(view, {method: op.view_func for op in operations for method in op.methods})
+        for operation in operations:
+            role = rule_of(operation.view_func).role
+            operation.description = f"{operation.description or ''}\n\nRole: {role}.".strip()
+    return patterns, "ninja", api.urls_namespace

@@ -4,6 +4,7 @@ Kombu's own file transport shows a message to readers before it is written, move
 system's temporary folder, and needs pywin32 on Windows.
 """
 
+import json
 import time
 import uuid
 from pathlib import Path
@@ -12,7 +13,6 @@ from typing import Any
 
 from django.conf import settings
 from kombu.transport import virtual
-from kombu.utils import json
 
 from facetrack_web.data_folder import OWNER_ONLY_FOLDER, write_private
 
@@ -25,7 +25,7 @@ def _waiting(queue: str) -> list[Path]:
     return sorted(_folder(queue).glob("*.json"))
 
 
-class Channel(virtual.Channel):  # type: ignore[misc]
+class Channel(virtual.Channel):
     def _put(self, queue: str, message: dict[str, Any], **options: Any) -> None:
         _folder(queue).mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
         name = f"{time.time_ns():020}-{uuid.uuid4().hex}.json"
@@ -52,7 +52,7 @@ class Channel(virtual.Channel):  # type: ignore[misc]
         return len(paths)
 
 
-class Transport(virtual.Transport):  # type: ignore[misc]
+class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "folder"
     polling_interval = 0.1

@@ -4,10 +4,10 @@ Django's ASGI handler writes the whole body to disk before any middleware runs.
 """
 
 import shutil
+from typing import Any
 
 from channels.db import database_sync_to_async
 from django.conf import settings
-from django.core.handlers.asgi import ASGIHandler
 from django.db import DatabaseError
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
@@ -26,7 +26,7 @@ _DISK_FULL = str(DiskFull())
 
 
 class BodyGate:
-    def __init__(self, django: ASGIHandler) -> None:
+    def __init__(self, django: Any) -> None:
         self._django = django
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

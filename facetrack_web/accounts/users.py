@@ -32,7 +32,7 @@ def change_user(
     user: User, role: Role | None = None, is_active: bool | None = None, password: str | None = None
 ) -> None:
     """A new password ends the user's sessions. Their sockets close if they lose access."""
-    changes = {"role": role, "is_active": is_active}
+    changes: dict[str, object] = {"role": role, "is_active": is_active}
     if password is not None:
         _set_password(user, password)
         changes["password"] = user.password

@@ -123,4 +123,4 @@ def _table_entry(model: type[Model]) -> str:
 
 
 def _progress(names: set[str]) -> Iterator[str]:
-    return iter(tqdm(sorted(names), unit=" files", delay=2, disable=None))
+    yield from tqdm(sorted(names), unit=" files", delay=2, disable=None)
