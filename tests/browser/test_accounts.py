@@ -86,3 +86,13 @@ def test_the_account_pages_are_accessible(product, pages, scheme):
     for path in ("/login/", "/account/", "/account/tokens/", "/account/users/"):
         page.goto(path, wait_until="networkidle")
         assert_accessible(page)
+
+
+def test_the_api_reference_sends_requests_with_the_login(product, pages):
+    page = pages.open(product, "/api/docs", role="operator")
+    page.get_by_text("Add Token").wait_for()
+    assert_accessible(page)
+    page.get_by_text("Add Token").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"secret": "ft_')

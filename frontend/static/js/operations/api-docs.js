@@ -3,7 +3,7 @@
 SwaggerUIBundle({
   url: "/api/openapi.json",
   dom_id: "#reference",
-  deepLinking: true,
+  defaultModelsExpandDepth: -1, // Each route shows its own schemas.
   validatorUrl: null, // Otherwise the schema's address is sent to swagger.io.
   requestInterceptor(request) {
     request.headers["X-CSRFToken"] = document.querySelector("meta[name=csrf-token]").content;
