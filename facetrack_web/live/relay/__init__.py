@@ -1,0 +1,1 @@
+"""The web side of the live path: it passes frames to trackers, and results to sockets."""
