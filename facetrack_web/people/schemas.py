@@ -96,7 +96,7 @@ class EnrolledOut(Schema):
             thumbnail=_thumbnail_url(enrolled.photo.pk),
             new_person=enrolled.new_person,
             new_photo=enrolled.new_photo,
-            resembles=enrolled.resembles and Named.from_orm(enrolled.resembles),
+            resembles=Named.from_orm(enrolled.resembles) if enrolled.resembles else None,
         )
 
 
