@@ -14,9 +14,10 @@ from tracking.motion.temporal import Edges
 
 Labels = NDArray[np.intp]
 
-CELL = 3
-# People are tall, and plain clothes leave gaps between the moving edges.
-GAPS_BRIDGED = np.ones((3, 2), np.uint8)
+# Plain clothes leave gaps between the moving edges, and wider ones on people who are near.
+CELLS_PER_HEAD = 3.5
+SMALLEST_CELL, LARGEST_CELL = 2, 5
+GAPS_BRIDGED = np.ones((2, 2), np.uint8)
 MIN_EDGES = 6
 SPREADS_TO_SIDE = 2.0
 HEAD_BAND = 0.2
@@ -35,13 +36,14 @@ class Clusters:
     crowns: Floats
 
 
-def connect(edges: Edges) -> tuple[Labels, Floats]:
+def connect(edges: Edges, head_size: float) -> tuple[Labels, Floats]:
     """Edges that near neighbours link get one label. Also each label's extent, to within a cell."""
-    columns, rows = (edges.points.T * (1 / CELL)).astype(np.intp)
+    cell = min(max(head_size / CELLS_PER_HEAD, SMALLEST_CELL), LARGEST_CELL)
+    columns, rows = (edges.points.T * (1 / cell)).astype(np.intp)
     cells = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
     cells[rows, columns] = 1
     _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(cells, GAPS_BRIDGED))
-    extents = stats[1:, :4] * float(CELL)
+    extents = stats[1:, :4] * float(cell)
     extents[:, :2] += extents[:, 2:] / 2
     return np.asarray(labels[rows, columns], np.intp) - 1, extents
 
@@ -100,7 +102,7 @@ def stands_apart(piece: list[float], main: list[float]) -> bool:
     gap = max(
         abs(x - main_x) - (width + main_width) / 2, abs(y - main_y) - (height + main_height) / 2
     )
-    whole = width * height > 0.3 * main_width * main_height and width > 0.3 * height
+    whole = width * height > 0.2 * main_width * main_height and width > 0.25 * height
     return whole and gap > 0.3 * min(width, main_width)
 
 

@@ -99,7 +99,7 @@ class Tracks:
             self.filter = self.filter[np.array(living)]
 
     def _observe(self, edges: Edges, seconds: float) -> None:
-        labels, extents = connect(edges)
+        labels, extents = connect(edges, max((each.head_size for each in self.all), default=0))
         count = len(self.all)
         clusters = describe(edges, self._owners(edges, labels, extents) if count else labels)
         if count:
@@ -178,7 +178,7 @@ class Tracks:
         # When only a hand moves, its cluster says little about the body. When two people
         # part, it says it all.
         missing = np.maximum(expected - measured, 0)[:, [2, 3, 2, 3]]
-        missing[[track.parted == self.time for track in self.all]] = 0
+        missing[[self.time - track.parted < CONFIRM_SECONDS for track in self.all]] = 0
         variance = CLUSTER_VARIANCE * _areas(expected) + missing**2 + unseen
         self.filter = self.filter.corrected(measured, variance, age)
         # Normal flow underrates all but slow motion.

@@ -167,8 +167,8 @@ def _proposed(maps: list[Tensor], min_score: float) -> list[Floats]:
 def _scanner_losses(maps: list[Tensor], faces: list[Floats]) -> tuple[Tensor, Tensor]:
     """Cells at a face's centre must fire. Those beside it, or of nearly its size, are let be."""
     squares = np.full((len(faces), MOST_FACES, 3), 1e4, np.float32)
-    for row, points in zip(squares, faces, strict=True):
-        row[: len(points)] = _squares(points)
+    for padded, points in zip(squares, faces, strict=True):
+        padded[: len(points)] = _squares(points)
     x, y, size = torch.from_numpy(squares).permute(2, 0, 1)[..., None, None]
     finding, placing = torch.zeros(()), torch.zeros(())
     for level, stride, usual, (low, high) in zip(

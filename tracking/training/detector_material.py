@@ -58,7 +58,7 @@ def gather(sources: Sources) -> tuple[Material, Material]:
         for index, face in enumerate(filter(_usable, labelled_faces(sources, name))):
             material, image = held_out if face.held_out else training, face.image()
             matte = _unlike_wall(image, face) if name in PLAIN_WALL_SETS else None
-            cutout = _cut_out(_grey(image), face.box, face.landmarks, matte)
+            cutout = cut_out(_grey(image), face.box, face.landmarks, matte)
             material.heads.setdefault(name, []).append(cutout)
             if index % (10 if name == "lfw" else 2) == 0:
                 body = _without_faces(_grey(image), face.box[None])
@@ -96,12 +96,12 @@ def _some_frames(path: Path) -> Iterator[Image]:
 def _add_footage(material: Material, luma: Image, faces: Detections) -> None:
     clear = faces[(faces.scores > MIN_LABEL_SCORE) & (sizes(faces.boxes) > 20)]
     for box, landmarks in zip(clear.boxes, clear.landmarks, strict=True):
-        material.heads.setdefault("video", []).append(_cut_out(luma, box, landmarks, None))
+        material.heads.setdefault("video", []).append(cut_out(luma, box, landmarks, None))
     backdrop = resized(_without_faces(luma, faces.boxes), min(960 / luma.shape[1], 1))
     material.backdrops.setdefault("video", []).append(backdrop)
 
 
-def _cut_out(luma: Image, box: Floats, landmarks: Floats, matte: Image | None) -> Cutout:
+def cut_out(luma: Image, box: Floats, landmarks: Floats, matte: Image | None) -> Cutout:
     size, centre = sizes(box), centres(box)
     warp = np.array([CUTOUT_CONTEXT * size, 0, *centre])
     picture = crop_face(luma, warp, CUTOUT_SIZE)
