@@ -2,12 +2,15 @@
 
 import re
 import struct
+import warnings
+from contextlib import suppress
 from functools import cache
 
 import cv2
 import numpy as np
 import PIL.Image
-import PIL.ImageOps
+from PIL.ExifTags import Base as Tag
+from PIL.Image import Transpose
 
 from tracking.arrays import Image
 from tracking.media import limits
@@ -38,8 +41,19 @@ DAMAGE = (
     struct.error,
 )
 
-# Pillow's own guard would warn about photos that are within our limit.
+# Pillow warns at this many pixels, and refuses twice as many. We refuse where it would warn.
 PIL.Image.MAX_IMAGE_PIXELS = limits.MAX_PHOTO_PIXELS
+warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
+
+TURNS = {
+    2: Transpose.FLIP_LEFT_RIGHT,
+    3: Transpose.ROTATE_180,
+    4: Transpose.FLIP_TOP_BOTTOM,
+    5: Transpose.TRANSPOSE,
+    6: Transpose.ROTATE_270,
+    7: Transpose.TRANSVERSE,
+    8: Transpose.ROTATE_90,
+}
 
 
 def photo_format(content: Content) -> str | None:
@@ -63,9 +77,7 @@ def decode_photo(content: Content, longest: int | None = None) -> Image:
     if kind == "HEIF":
         _teach_pillow_heif()
     try:
-        picture = PIL.Image.open(content.file, formats=[kind])
-        limits.check_pixels("photo", *picture.size, limits.MAX_PHOTO_PIXELS)
-        return _upright_bgr(picture, longest)
+        return _upright_bgr(PIL.Image.open(content.file, formats=[kind]), longest)
     except PIL.Image.DecompressionBombError as error:
         megapixels = limits.MAX_PHOTO_PIXELS // 10**6
         raise LimitError(f"The photo is too large: over {megapixels} megapixels.") from error
@@ -81,13 +93,21 @@ def _teach_pillow_heif() -> None:
 
 
 def _upright_bgr(picture: PIL.Image.Image, longest: int | None) -> Image:
+    """Each step replaces `picture`, so that no more than two copies exist at a time."""
+    limits.check_pixels("photo", *picture.size, limits.MAX_PHOTO_PIXELS)
     if longest:
         width, height = (max(side * longest // max(picture.size), 1) for side in picture.size)
         picture.draft(None, (width, height))
-    PIL.ImageOps.exif_transpose(picture, in_place=True)
+    picture.load()
+    turn = None
+    # Not `exif_transpose`, which also rewrites the EXIF data and fails on some cameras' oddities.
+    with suppress(*DAMAGE):
+        turn = TURNS.get(picture.getexif().get(Tag.Orientation, 1))
     picture = _opaque_rgb(picture)
     if longest:
         picture.thumbnail((longest, longest), PIL.Image.Resampling.BOX)
+    if turn is not None:
+        picture = picture.transpose(turn)
     bgr = np.empty((picture.height, picture.width, 3), np.uint8)
     # In strips, because handing a whole picture to NumPy takes two more copies of it.
     for top in range(0, picture.height, 512):

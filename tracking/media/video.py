@@ -7,6 +7,7 @@ from typing import Any
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 from av.video.frame import VideoFrame
 
 from tracking.frames import Frame
@@ -39,7 +40,10 @@ class Video:
         self.stream = main_stream(container)
         rate = float(self.stream.average_rate or self.stream.guessed_rate or 0)
         self.rate = rate if 0.01 < rate < 1000 else 25.0
-        self.duration = container.duration / av.time_base if container.duration else None
+        # A raw stream's duration is only FFmpeg's guess from its bit rate.
+        is_raw = Flags.no_timestamps in Flags(container.format.flags)
+        stated = None if is_raw else container.duration
+        self.duration = stated / av.time_base if stated and stated > 0 else None
         limits.check_length(self.duration or 0, self.stream.frames)
         self._content = content
         self._tick = float(self.stream.time_base or 0)
@@ -50,7 +54,9 @@ class Video:
         pictures = self._decode()
         first = next(pictures, None)
         if first is None:
-            raise MediaError("The video is broken: none of its pictures can be decoded.")
+            # A decoder that meets `PIXEL_CAP` may forget the size that it refused.
+            cause = "broken" if self.stream.codec_context.width else "broken or far too large"
+            raise MediaError(f"The video is {cause}: none of its pictures can be decoded.")
         self._started = True
         self._pictures: Iterator[VideoFrame] = itertools.chain([first], pictures)
         self._upright = Upright(first, float(self.stream.sample_aspect_ratio or 1))
