@@ -11,7 +11,7 @@ from tracking.detection.detector import Detector
 from tracking.detection.search import embedding_crop
 from tracking.frames import Frame
 from tracking.geometry import crop_face, sizes, warps_from_landmarks
-from tracking.identity.evidence import view_quality
+from tracking.identity.quality import view_quality
 from tracking.results import Pose
 
 JUDGED_SIZE = 48
