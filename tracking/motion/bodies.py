@@ -22,6 +22,8 @@ LONGEST_SIDE = 200
 THUMBNAIL_HALVINGS = 2
 # The filter is fed every third frame at 25 or 30 frames a second, and every frame up to 11.
 SAMPLE_SECONDS = 0.09
+# Clusters are made and matched at about the paper's 5 Hz, which is most of the cost.
+TRACKING_SECONDS = 0.17
 LONGEST_GAP_SECONDS = 1.5
 SWITCHED_LIGHT_GAIN = 1.15
 UNSTEADY_SECONDS = 0.5
@@ -64,7 +66,7 @@ class _Shot:
         self.halvings = ((max(self.shape) - 1) // LONGEST_SIDE).bit_length()
         self.scale = 1 << self.halvings
         self.cuts = CutDetector(self.thumbnail(frame))
-        self.unsteady_until = -math.inf
+        self.sampled, self.unsteady_until = frame.time, -math.inf
         self.attention: list[Attention] = []
         self._start_history(frame)
 
@@ -78,6 +80,7 @@ class _Shot:
         self.edges = NO_EDGES
 
     def sample(self, frame: Frame) -> None:
+        self.sampled = frame.time
         gain = self.changes.feed(self.thumbnail(frame))
         if max(gain, 1 / gain) > SWITCHED_LIGHT_GAIN:
             # New light also brings new shadows and clipped highlights, which no gain undoes.
@@ -87,15 +90,16 @@ class _Shot:
         if self.changes.widespread():
             self.unsteady_until = frame.time + UNSTEADY_SECONDS
         steady = frame.time >= self.unsteady_until
-        self.edges = self.filter.edges() if steady else NO_EDGES
-        self.tracks.advance(frame.time, self.edges)
+        if frame.time - self.tracks.time >= TRACKING_SECONDS:
+            self.edges = self.filter.edges() if steady else NO_EDGES
+            self.tracks.advance(frame.time, self.edges)
         self.attention = self._attention() if steady else []
 
     def _attention(self) -> list[Attention]:
         tracks, attention = self.tracks, []
         changed = self.changes.regions() * (self.scale << THUMBNAIL_HALVINGS)
         if tracks.all:
-            extents = (tracks.extents(tracks.time) * self.scale).tolist()
+            extents = (tracks.extents(self.sampled) * self.scale).tolist()
             attention = [
                 self._around(Box(x - w / 2, y - h / 2, w, h), not track.confirmed, track.number)
                 for track, (x, y, w, h) in zip(tracks.all, extents, strict=True)
@@ -146,17 +150,17 @@ class BodyTracker:
         if shot is None or cut or not 0 <= elapsed <= LONGEST_GAP_SECONDS:
             self._shot = _Shot(self._backend, frame, Tracks(self._numbers, frame.time))
             return Motion([], [], cut, unsteady=False, sampled=True)
-        sampled = frame.time - shot.tracks.time >= SAMPLE_SECONDS
+        sampled = frame.time - shot.sampled >= SAMPLE_SECONDS
         if sampled:
             shot.sample(frame)
-        unsteady = shot.tracks.time < shot.unsteady_until
+        unsteady = shot.sampled < shot.unsteady_until
         return Motion(shot.bodies(frame.time), shot.attention, False, unsteady, sampled)
 
     def correct(self, faces: Mapping[int, Box]) -> dict[int, int]:
         """Take in the last frame's faces by track number. Returns each one's body, if it has one.
 
         Faces steer their bodies and keep them alive, and a body that keeps showing two is split.
-        Like the pictures, they are taken in at the filter's rate.
+        Like the clusters, they are taken in about five times a second.
         """
         if self._shot is None or not self._shot.tracks.all:
             return {}

@@ -61,7 +61,6 @@ class TemporalFilter:
         self._newest = HISTORY - 1
         self._times = [time] * HISTORY
         self._gains = np.ones(HISTORY)
-        self._response = xp.zeros_like(self._ring[0, :])
 
     def feed(self, reduced: Array, time: float, gain: float) -> None:
         """`gain` is how much brighter the whole picture is than the one before."""
@@ -70,19 +69,19 @@ class TemporalFilter:
         self._times = [*self._times[1:], time]
         self._gains *= gain
         self._gains[self._newest] = 1
-        self._response = self._weights(0) @ self._ring
 
     def edges(self) -> Edges:
         """Where edges moved in the middle picture of the history."""
         xp, width = self._backend.xp, self._width
         if min(self._height, width) <= 2 * MARGIN + 1:
             return NO_EDGES
-        strength = xp.abs(self._response)
+        response = self._weights(0) @ self._ring
+        strength = xp.abs(response)
         sample = xp.sort(strength[::61], stable=False)
         swing = max(MIN_SWING, NOISE_SWINGS * float(sample[sample.shape[0] // 4]))
         if float(xp.max(strength)) < 2 * swing:
             return NO_EDGES
-        smooth = _smoothed(self._response, width)
+        smooth = _smoothed(response, width)
         above, below = smooth > swing, smooth < -swing
         # Light moves S one way only. An edge that passes pushes it both ways.
         crossing = _opposed(above, below, 1)[width - 1 : 1 - width] | _opposed(above, below, width)
@@ -93,8 +92,8 @@ class TemporalFilter:
 
     def image(self) -> Image:
         """S, with zero as middle grey."""
-        response = self._backend.download(self._response).reshape(self._height, self._width)
-        return np.clip(128 + 4 * response, 0, 255).astype(np.uint8)
+        response = self._backend.download(self._weights(0) @ self._ring)
+        return np.clip(128 + 4 * response, 0, 255).astype(np.uint8).reshape(self._height, -1)
 
     def _weights(self, derivative: int) -> Array:
         """A kernel in the ring's order, which also brings each picture to the newest's exposure."""

@@ -27,7 +27,7 @@ from tracking.motion.temporal import Edges
 # temporal filter's answer to any single event, such as a lamp that comes on.
 CONFIRM_SECONDS = 0.6
 PERSIST_SECONDS = 2.0
-UNCONFIRMED_PERSIST_SECONDS = 0.15
+UNCONFIRMED_PERSIST_SECONDS = 0.25
 MERGE_SECONDS = 1.0
 COAST_SECONDS = 1.0
 HEAD_MEMORY_SECONDS = 1.0
@@ -87,7 +87,7 @@ class Tracks:
         if self.all:
             slowing = math.exp(-seconds / COAST_SECONDS)
             # A shape does not go on growing, and a body that is not seen does not walk for ever.
-            kept = [1 if time - each.moved < 0.25 else slowing for each in self.all]
+            kept = [1 if time - each.moved < 1.5 * seconds else slowing for each in self.all]
             kept_speed = np.array([[share, share, slowing**4, slowing**4] for share in kept])
             agility = AGILITY * _areas(self.extents(time))
             self.filter = self.filter.predicted(seconds, agility, kept_speed)
