@@ -165,7 +165,9 @@ class Identity:
                 self._trusted_at(now)
         elif doubt is None and self._has_views and look.quality >= TELLING_QUALITY:
             strange = likeness < SIMILAR and self.verdict(gallery).name
-            if now - self._last_trusted >= (STRANGE_UNCHECKED_S if strange else UNFAMILIAR_UNCHECKED_S):
+            if now - self._last_trusted >= (
+                STRANGE_UNCHECKED_S if strange else UNFAMILIAR_UNCHECKED_S
+            ):
                 self._question_drift(now)
 
     def _inquire(self, doubt: Doubt, look: Look, signature: Floats) -> None:
@@ -174,7 +176,10 @@ class Identity:
             doubt.thumbnail = look.thumbnail()
         telling = min(look.quality, self.best.quality) >= TELLING_QUALITY
         # With no name at stake, a doubt can wait for a while.
-        due = max(doubt.next_try, -math.inf if self._verdict.name else self._last_embedded + UNNAMED_RETRY_S)
+        due = max(
+            doubt.next_try,
+            -math.inf if self._verdict.name else self._last_embedded + UNNAMED_RETRY_S,
+        )
         if doubt.cause is Break.CUT or (telling and look.frame.time >= due):
             reference = [] if self._has_views else [self.best]
             self._embed([*reference, self._sample(look, signature)])

@@ -1,0 +1,56 @@
+import cv2
+import numpy as np
+import pytest
+
+from tests.samples import portrait, scene
+from tests.tracking.pipeline.scenes import gallery_of
+from tracking.portraits import PortraitError, embed_portrait, find_portraits, likely_same_person
+from tracking.results import Box
+
+HOPPER = portrait("hopper")
+
+
+@pytest.mark.parametrize(
+    "photo",
+    [
+        lambda: HOPPER[125:335, 170:352],
+        lambda: cv2.resize(HOPPER, None, fx=8, fy=8),
+        lambda: cv2.cvtColor(cv2.cvtColor(HOPPER, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR),
+        lambda: np.rot90(HOPPER),
+    ],
+    ids=["fills the picture", "twenty megapixels", "grey", "sideways"],
+)
+def test_an_awkward_portrait_shows_the_same_person(engine, photo):
+    found = find_portraits(engine, np.ascontiguousarray(photo()))
+    vector = embed_portrait(engine, found.image, found.faces[0].box)
+    assert (
+        likely_same_person(engine, gallery_of(engine, "collins", "hopper"), vector).name == "hopper"
+    )
+
+
+def test_refusals_name_their_cause(engine):
+    with pytest.raises(PortraitError, match="No face"):
+        find_portraits(engine, scene())
+    with pytest.raises(PortraitError, match="too small"):
+        find_portraits(engine, scene(("collins", 300, 200, 28)))
+    with pytest.raises(PortraitError, match="at that place"):
+        embed_portrait(engine, HOPPER, Box(0, 500, 80, 90))
+
+
+def test_a_bystander_is_not_prominent_and_a_partner_is(engine):
+    def prominent(*faces):
+        return [face.prominent for face in find_portraits(engine, scene(*faces)).faces]
+
+    assert prominent(("hopper", 560, 200, 60), ("collins", 300, 240, 130)) == [True, False]
+    assert prominent(("hopper", 440, 240, 110), ("collins", 200, 240, 120)) == [True, True]
+
+
+def test_hints_say_what_to_change(engine):
+    def hints(picture):
+        return find_portraits(engine, picture).faces[0].hints
+
+    good = scene(("collins", 320, 240, 140))
+    assert hints(good) == ()
+    assert "closer" in hints(scene(("collins", 320, 240, 60)))
+    assert "more light" in hints(good // 5)
+    assert "hold still" in hints(cv2.blur(good, (19, 19)))
