@@ -3,18 +3,20 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from tracking.arrays import Image
 from tracking.engines import Engine
 from tracking.frames import Frame
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.pipeline import Loop, Tracker
 from tracking.portraits import upright
-from tracking.results import UNKNOWN, FrameResult, Pose, TrackSummary, Verdict
+from tracking.results import UNKNOWN, FrameResult, Pose, Verdict
 from tracking.views import look_at
 
 ROW = np.dtype(
@@ -30,20 +32,35 @@ ROW = np.dtype(
 Rows = NDArray[np.void]
 
 LOOK_EVERY_S = 0.3
+THUMBNAIL_SIZE = 96
+
+
+@dataclass(frozen=True, slots=True)
+class AnalyzedTrack:
+    first_seen: float
+    last_seen: float
+    verdict: Verdict
+    jpeg: bytes
+    """A small picture of the best view. A long video has thousands of tracks."""
+
+    @property
+    def thumbnail(self):  # type: ignore
+        return cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), 1)
 
 
 @dataclass(frozen=True)
 class Analysis:
     rows: Rows
     """One for each face in each frame, in frame order."""
-    tracks: dict[int, TrackSummary]
+    tracks: dict[int, AnalyzedTrack]
 
 
 def analyze(
     engine: Engine, gallery: Gallery, frames: Iterable[Frame], loop: Loop | None = None
 ) -> Analysis:
     tracker = Tracker(engine, gallery, loop=loop)
-    tracks: dict[int, TrackSummary] = {}
+    verdicts: dict[int, Verdict] = {}
+    jpegs: dict[int, bytes] = {}
     splits = []
 
     def results() -> Iterator[FrameResult]:
@@ -52,7 +69,9 @@ def analyze(
 
     def records() -> Iterator[tuple[object, ...]]:
         for index, result in enumerate(results()):
-            tracks.update((summary.track, summary) for summary in result.ended)
+            for summary in result.ended:
+                verdicts[summary.track] = summary.verdict
+                jpegs[summary.track] = _small_jpeg(summary.thumbnail)
             splits.extend(result.splits)
             for face in result.faces:
                 yield index, result.time, face.track, face.box, face.pose, face.landmarks
@@ -62,14 +81,8 @@ def analyze(
         later = rows["track"][np.searchsorted(rows["time"], split.since) :]
         later[later == split.track] = split.successor
     spans = _spans(rows)
-    verdicts = _one_face_a_person(rows, {track: tracks[track].verdict for track in spans})
-    return Analysis(
-        rows,
-        {
-            track: replace(tracks[track], first_seen=first, last_seen=last, verdict=verdicts[track])
-            for track, (first, last) in spans.items()
-        },
-    )
+    final = _one_face_a_person(rows, {track: verdicts[track] for track in spans})
+    return Analysis(rows, {t: AnalyzedTrack(*span, final[t], jpegs[t]) for t, span in spans.items()})
 
 
 def name_again(
@@ -100,6 +113,11 @@ def _upright(engine: Engine, frames: Iterable[Frame]) -> Iterator[Frame]:
     if len(first) == 1:
         first = [upright(engine.detector, first[0])]
     return itertools.chain(first, rest)
+
+
+def _small_jpeg(picture: Image) -> bytes:
+    small = cv2.resize(picture, (THUMBNAIL_SIZE, THUMBNAIL_SIZE), interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
 def _spans(rows: Rows) -> dict[int, tuple[float, float]]:

@@ -68,6 +68,14 @@ def rolls(warps: Floats) -> Floats:
     return np.degrees(np.arctan2(warps[..., 1], warps[..., 0]))
 
 
+def turned(landmarks: Floats, degrees: Floats | float) -> Floats:
+    """Each face's landmarks, rolled clockwise about their middle."""
+    points = landmarks.astype(np.float32).view(np.complex64)
+    middle = points.sum(axis=-2, keepdims=True) / points.shape[-2]
+    turn = np.exp(1j * np.radians(degrees))[..., None, None]
+    return np.asarray((points - middle) * turn + middle, np.complex64).view(np.float32)
+
+
 def warp_patch(image: Image, warp: Floats, size: int, reduction: int = 1) -> Image:
     """Sample the warp's square bilinearly, from an image that is `reduction` times too small."""
     a, b, x, y = (value / reduction for value in warp.tolist())

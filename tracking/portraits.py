@@ -9,7 +9,7 @@ from tracking.detection.detector import Detections, Detector
 from tracking.detection.search import embedding_crop, resized, scan, scan_around, scan_thoroughly
 from tracking.engines import Engine
 from tracking.frames import Frame
-from tracking.geometry import centres, overlaps, rolls, sizes, warps_from_landmarks
+from tracking.geometry import centres, overlaps, rolls, sizes, turned, warps_from_landmarks
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.results import Box, Pose, Verdict
@@ -59,7 +59,7 @@ def find_portraits(engine: Engine, bgr: Image) -> Portraits:
             f"The face is too small: {face_sizes.max():.0f} pixels across, "
             f"and at least {SMALLEST_PORTRAIT} are needed."
         )
-    found = found[face_sizes >= SMALLEST_PORTRAIT]
+    found = _levelled(engine, frame, found[face_sizes >= SMALLEST_PORTRAIT])
     prominence = _prominence(found, frame)
     poses = engine.pose.estimate([frame] * len(found), found.boxes, found.landmarks)
     faces = []
@@ -88,8 +88,8 @@ def embed_portrait(engine: Engine, bgr: Image, box: Box) -> Floats:
     agreement = overlaps(wanted[None], found.boxes)[0]
     if not (agreement > 0.3).any():
         raise PortraitError("No face was found at that place in the photo.")
-    best = agreement.argmax()
-    crop = embedding_crop(detector, frame, found.boxes[best], found.landmarks[best])
+    face = _levelled(engine, frame, found[[agreement.argmax()]])
+    crop = embedding_crop(detector, frame, face.boxes[0], face.landmarks[0])
     vector: Floats = engine.embedder.embed(crop[None])[0]
     return vector
 
@@ -108,17 +108,22 @@ def upright(detector: Detector, photo: Frame) -> Frame:
     as_given = _best_upright_score(detector, small)
     if as_given >= convincing:
         return photo
-    turned = {turns: _best_upright_score(detector, _turned(small, turns)) for turns in (1, 2, 3)}
-    best = max(turned, key=turned.__getitem__)
-    if turned[best] < max(convincing, as_given + 0.05):
+    scores = {turns: _best_upright_score(detector, _quarter_turned(small, turns)) for turns in (1, 2, 3)}
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] < max(convincing, as_given + 0.05):
         return photo
     # A group whose faces are too small for the reduced copy is upright all the same.
-    if scan_thoroughly(detector, photo).scores.max(initial=0) >= turned[best]:
+    if scan_thoroughly(detector, photo).scores.max(initial=0) >= scores[best]:
         return photo
-    return Frame.from_bgr(_turned(photo.bgr, best), photo.time)
+    return Frame.from_bgr(_quarter_turned(photo.bgr, best), photo.time)
 
 
-def _turned(image: Image, quarter_turns: int) -> Image:
+def _levelled(engine: Engine, frame: Frame, found: Detections) -> Detections:
+    missing = engine.face_model.missing_rolls([frame] * len(found), found.landmarks)
+    return Detections(found.boxes, turned(found.landmarks, missing), found.scores)
+
+
+def _quarter_turned(image: Image, quarter_turns: int) -> Image:
     return np.ascontiguousarray(np.rot90(image, quarter_turns))
 
 

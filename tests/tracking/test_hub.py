@@ -14,7 +14,9 @@ from tracking.engines import EngineError, engine_name, engine_stamp, load_engine
 
 
 @pytest.fixture
-def stand_in():
+def stand_in(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.requests.append(self.headers)

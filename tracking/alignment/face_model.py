@@ -11,11 +11,14 @@ from tracking.alignment.solver import Fit, composed, explained, fit
 from tracking.arrays import Floats, Image
 from tracking.backend import CPU, Backend
 from tracking.frames import Frame
+from tracking.geometry import rolls, scales, warps_from_landmarks
 from tracking.results import FacePictures
 from tracking.weights import SHIPPED
 
 FACE_MODEL_PATH = SHIPPED / "face_model.npz"
 PATCH_SIZE = 40
+MOST_STEPS = 10
+FRONTAL_FIT, LONGEST_SLIDE = 0.8, 0.2
 # Brows to lips, as a step from the face's frame: what Yale B's tight crops show.
 INNER_FACE = np.array([[[-0.38], [0.0], [0.0], [0.13]]], np.float32)
 
@@ -54,10 +57,25 @@ class FaceModel:
             backend, backend.upload(images.reshape(1, -1, PATCH_SIZE, PATCH_SIZE))
         )
 
-    def fit(self, frames: Sequence[Frame], face_warps: Floats, max_steps: int = 10) -> Fit:
+    def fit(self, frames: Sequence[Frame], face_warps: Floats, tolerance: float = 0.002) -> Fit:
         """Align, starting from warps of the face's frame. The result's are of the inner face."""
         start = self.backend.upload(inner_faces(face_warps))
-        return fit(self.backend, self.appearance, frames, start, max_steps, tolerance=0.002)
+        return fit(self.backend, self.appearance, frames, start, MOST_STEPS, tolerance)
+
+    def missing_rolls(self, frames: Sequence[Frame], landmarks: Floats) -> Floats:
+        """How much further each face leans than its landmarks, in degrees; 0 where no face fits.
+
+        A detector's landmarks cling to the upright: YuNet's show less than half of a roll.
+        """
+        start = warps_from_landmarks(landmarks)
+        fitted = self.fit(frames, start, tolerance=0.01)
+        before, after = inner_faces(start), self.backend.download(fitted.warps)
+        held = (
+            (self.backend.download(fitted.explained) > FRONTAL_FIT)
+            & (np.abs(np.log(scales(after) / scales(before))) < LONGEST_SLIDE)
+            & (np.abs(after - before)[:, 2:].max(axis=1) < LONGEST_SLIDE * scales(before))
+        )
+        return np.where(held, (rolls(after) - rolls(before) + 180) % 360 - 180, 0)
 
     def explains(self, frames: Sequence[Frame], face_warps: Floats) -> Floats:
         """How much each square looks like a frontal face, from 0 to 1, without aligning."""

@@ -22,7 +22,6 @@ from tracking.geometry import (
 # A thorough search looks at no more than this many pixels, at its finest level.
 THOROUGH_PIXELS = 2_000_000
 WINDOW_STEP = 16
-UPRIGHT_DEGREES, STEEPEST_DEGREES = 8.0, 60.0
 
 
 def scan(
@@ -103,16 +102,11 @@ def embedding_crop(detector: Detector, frame: Frame, box: Floats, landmarks: Flo
     """The face as an embedder takes it. A closer look first makes the landmarks more exact."""
     low, high = detector.face_sizes
     roll, zoom = float(rolls(warps_from_landmarks(landmarks))), min(0.7 * high / low, 4)
-    closer = scan_around(detector, frame, box, 0.5, detector.weak_score, leaning(roll), zoom)
+    closer = scan_around(detector, frame, box, 0.5, detector.weak_score, roll, zoom)
     agreement = overlaps(box[None], closer.boxes)[0]
     if (agreement > 0.5).any():
         landmarks = closer.landmarks[agreement.argmax()]
     return crop_face(frame.bgr, warps_from_landmarks(landmarks))
-
-
-def leaning(roll: float) -> float:
-    """The part of a roll worth undoing. A slight one is mostly the landmarks' own error."""
-    return math.copysign(min(max(abs(roll) - UPRIGHT_DEGREES, 0), STEEPEST_DEGREES), roll)
 
 
 def _pixels(detector: Detector, frame: Frame) -> Image:

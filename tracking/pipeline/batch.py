@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tracking.alignment.face_model import FaceModel
 from tracking.alignment.model import Appearance
 from tracking.alignment.solver import fit
 from tracking.alignment.template import templates
@@ -31,6 +32,7 @@ def update_together(steps: Sequence[tuple["Tracker", Frame]]) -> list[FrameResul
     _align(engine.backend, [(t, frame) for tracker, frame in steps for t in tracker.predict(frame)])
     shown = [(track, frame) for tracker, frame in steps for track in tracker.detect(frame)]
     _take_templates(engine.backend, [(t, frame) for t, frame in shown if t.template is None])
+    _level(engine.face_model, [(t, frame) for t, frame in shown if t.levelling_is_due(frame.time)])
     _estimate_poses(engine.pose, [(t, frame) for t, frame in shown if t.pose_is_due(frame.time)])
     return [tracker.report(frame) for tracker, frame in steps]
 
@@ -61,11 +63,20 @@ def _take_templates(backend: Backend, faces: Faces) -> None:
         track.patch = track.template.mean[..., 0]
 
 
+def _level(face_model: FaceModel, faces: Faces) -> None:
+    if not faces:
+        return
+    tracks, frames = zip(*faces, strict=True)
+    missing = face_model.missing_rolls(frames, np.array([track.landmarks for track in tracks]))
+    for (track, frame), roll in zip(faces, missing.tolist(), strict=True):
+        track.levelled(frame.time, roll)
+
+
 def _estimate_poses(estimator: PoseEstimator, faces: Faces) -> None:
     if not faces:
         return
     tracks, frames = zip(*faces, strict=True)
     boxes = np.array([track.box for track in tracks], np.float32)
     poses = estimator.estimate(frames, boxes, np.array([track.landmarks for track in tracks]))
-    for (track, frame), pose in zip(faces, poses.tolist(), strict=True):
-        track.posed(frame.time, *pose)
+    for (track, frame), (yaw, pitch, _) in zip(faces, poses.tolist(), strict=True):
+        track.posed(frame.time, yaw, pitch)

@@ -23,7 +23,7 @@ from tracking.results import UNKNOWN, Verdict
 from tracking.views import Look
 
 SAME_ODDS, CHANGED_ODDS = 2.0, -1.0
-TELLING_QUALITY = 0.25
+TELLING_QUALITY = 0.2
 """Below this a view cannot tell two people apart, and is not spent on a doubt."""
 # Correlations of signatures. Of two people in one studio, fewer than 1 in 1,000 reach the first,
 # and about 1 in 15 the second.
@@ -73,7 +73,9 @@ class Identity:
     def __init__(self, engine: Engine, embed_on: Executor | None) -> None:
         self._engine, self._embed_on = engine, embed_on
         self._evidence = Evidence(engine.calibration)
-        self._has_views = False
+        self._counted: deque[tuple[float, Floats]] = deque(maxlen=REMEMBERED_LOOKS)
+        """The quality and signature of the views in the evidence."""
+        self._wanted = False
         self._gallery: Gallery | None = None
         self._verdict = UNKNOWN
         self._familiar: deque[Floats] = deque(maxlen=REMEMBERED_LOOKS)
@@ -106,7 +108,7 @@ class Identity:
         self._weakest_link = max(self._weakest_link, (change, now))
 
     def question(self, cause: Break, now: float) -> None:
-        if self._has_views or self.doubt:
+        if self._counted or self.doubt:
             self._pending = None  # its answer would be about the time before this break
         if self.doubt is None or not self.suspect:
             self.doubt = Doubt(cause, now, now)
@@ -120,13 +122,13 @@ class Identity:
             return
         signature = _signature(look.patch)
         self._compare_with_familiar(look, signature, gallery)
+        wanted = self._wanted = self._evidence.wants(look.quality, gallery)
         if self.doubt:
             self._inquire(self.doubt, look, signature)
             return
-        wanted = self._evidence.wants(look.quality, gallery)
         if wanted or self.best is None or look.quality > BETTER_VIEW * self.best.quality:
             sample = self._sample(look, signature)
-            if not self._has_views:
+            if not self._counted:
                 self._trust(sample)
             if wanted:
                 self._embed([sample])
@@ -138,33 +140,39 @@ class Identity:
         if self._pending is None or not self._pending[1].done():
             return None
         (samples, future), self._pending = self._pending, None
-        *references, view = (
-            View(vector, sample.quality)
+        *references, (view, sample) = (
+            (View(vector, sample.quality), sample)
             for vector, sample in zip(future.result(), samples, strict=True)
         )
         for reference in references:
-            self._add(reference)
-        sample = samples[-1]
-        if self._has_views:
-            cause = self.doubt.cause if self.doubt else Break.DRIFT
-            odds = cause.value + self._evidence.same_person(view)
+            self._add(*reference)
+        ratio = self._evidence.same_person(view) if self._counted else math.inf
+        if self._counted:
+            odds = (self.doubt.cause if self.doubt else Break.DRIFT).value + ratio
             if odds < SAME_ODDS:
                 return self._hesitate(sample, view, odds)
             self.doubt = None
-        self._add(view)
-        self._trust(sample)
+        # Settled evidence takes only a clearly better view, or a slow change of face could
+        # carry it along.
+        better = all(sample.quality > BETTER_VIEW * quality for quality, _ in self._counted)
+        if self._wanted or (better and ratio >= SAME_ODDS):
+            self._add(view, sample)
+        self._trusted_at(sample.time)
+        if ratio > 0:
+            self._trust(sample)
         return None
 
     def _compare_with_familiar(self, look: Look, signature: Floats, gallery: Gallery) -> None:
         now, doubt = look.frame.time, self.doubt
         likeness = (np.array(self._familiar) @ signature).max() if self._familiar else 0.0
-        stale = self._has_views and now - self._last_embedded > LONGEST_UNCHECKED_S
+        stale = bool(self._counted) and now - self._last_embedded > LONGEST_UNCHECKED_S
         if likeness >= FAMILIAR and not stale:
             if doubt is None or (doubt.cause is not Break.CUT and not doubt.tries):
                 self.doubt = None
                 self._trusted_at(now)
-        elif doubt is None and self._has_views and look.quality >= TELLING_QUALITY:
-            strange = likeness < SIMILAR and self.verdict(gallery).name
+        elif doubt is None and self._counted and look.quality >= TELLING_QUALITY:
+            anchored = any(known @ signature >= SIMILAR for _, known in self._counted)
+            strange = not anchored and self.verdict(gallery).name
             if now - self._last_trusted >= (
                 STRANGE_UNCHECKED_S if strange else UNFAMILIAR_UNCHECKED_S
             ):
@@ -178,10 +186,10 @@ class Identity:
         # With no name at stake, a doubt can wait for a while.
         due = max(
             doubt.next_try,
-            -math.inf if self._verdict.name else self._last_embedded + UNNAMED_RETRY_S,
+            -math.inf if self._verdict.name or self._wanted else self._last_embedded + UNNAMED_RETRY_S,
         )
         if doubt.cause is Break.CUT or (telling and look.frame.time >= due):
-            reference = [] if self._has_views else [self.best]
+            reference = [] if self._counted else [self.best]
             self._embed([*reference, self._sample(look, signature)])
         elif self.best.quality < TELLING_QUALITY and not self._verdict.name:
             # Nothing was ever seen well enough to compare with: the track's path has to do.
@@ -196,7 +204,7 @@ class Identity:
         if odds > CHANGED_ODDS and doubt.tries < MOST_TRIES and doubt.cause is not Break.CUT:
             return None
         newcomer = Identity(self._engine, self._embed_on)
-        newcomer._add(view)
+        newcomer._add(view, sample)
         newcomer._trust(sample)
         newcomer._last_embedded = sample.time
         return newcomer
@@ -219,9 +227,10 @@ class Identity:
             self._pending = samples, Future()
             self._pending[1].set_result(embed(crops))
 
-    def _add(self, view: View) -> None:
+    def _add(self, view: View, sample: Sample) -> None:
         self._evidence.add(view)
-        self._has_views, self._gallery = True, None
+        self._counted.append((sample.quality, sample.signature))
+        self._gallery = None
 
     def _trust(self, sample: Sample) -> None:
         self._familiar.append(sample.signature)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracking.detection.detector import NO_FACES, Detections, Detector
-from tracking.detection.search import leaning, scan, scan_around, scan_thoroughly
+from tracking.detection.search import scan, scan_around, scan_thoroughly
 from tracking.frames import Frame
 from tracking.motion.bodies import Attention, Motion
 from tracking.pipeline.association import cover
@@ -57,7 +57,7 @@ class Lookout:
 
     def _check(self, frame: Frame, track: Track) -> Detections:
         detector, attempt = self._detector, track.hard_checks
-        box, roll = np.array(track.box), leaning(track.pose.roll)
+        box, roll = np.array(track.box), track.pose.roll
         if attempt > 1:
             roll += OTHER_ROLLS[(attempt - 1) % len(OTHER_ROLLS)]
         zoom = HARD_ZOOM if attempt or track.fit < GOOD_FIT else EASY_ZOOM

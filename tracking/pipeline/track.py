@@ -8,7 +8,9 @@ import numpy as np
 
 from tracking.alignment.model import Appearance
 from tracking.arrays import Array, Floats
+from tracking.geometry import turned
 from tracking.motion.kalman import Kalman
+from tracking.pose.framing import landmark_rolls
 from tracking.results import Box, Pose
 
 CHECK_EVERY_S = 0.3
@@ -25,6 +27,8 @@ COAST_S = 0.1
 # The Kalman filter's variances, in face sizes and seconds.
 AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
 LONGEST_PREDICTION_S = 0.7
+ALIGNED_ROLL_WEIGHT, STEEPEST_ROLL = 0.92, 80.0
+LEVEL_EVERY_S, SMALLEST_LEVELLED = 1.5, 36
 POSE_EVERY_S = 0.06
 # A change of pose this large is followed at once. Smaller ones are partly noise.
 POSE_JUMP_DEGREES = 10.0
@@ -60,7 +64,7 @@ class Track:
         self._tallness = math.sqrt(box.h / box.w)
         self._path = Kalman(self.centre, 0j, MEASURED_VARIANCE, 0.0, FIRST_SPEED_VARIANCE)
         self._landmarks = np.zeros(5, np.complex64)
-        self._last_posed = -math.inf
+        self._last_posed = self._last_levelled = -math.inf
         self._yaw = self._pitch = self._roll = 0.0
 
     @property
@@ -123,13 +127,18 @@ class Track:
         correction = trust * (centre_of(box) - self.centre)
         if following:  # then a correction is no movement
             self._path = replace(self._path, position=self._path.position + correction)
-        self._roll = self.pose.roll
+        # Alignment measures roll finely, but only from one detection to the next. The landmarks
+        # and the face model keep it from drifting.
+        marked = math.degrees(landmark_rolls(landmarks))
+        roll = marked + following * ALIGNED_ROLL_WEIGHT * (self.pose.roll - marked)
+        self._roll = max(-STEEPEST_ROLL, min(roll, STEEPEST_ROLL))
+        if not following:
+            self._last_levelled = -math.inf
         self.centre += correction
         trust = trust if sure else 0.4
         self.turn = complex(self.size + trust * (math.sqrt(box.w * box.h) - self.size))
         self._tallness += trust * (math.sqrt(box.h / box.w) - self._tallness)
-        points = landmarks.astype(np.float32).view(np.complex64)[:, 0]
-        self._landmarks = (points - self.centre) / self.turn
+        self._place_landmarks(turned(landmarks, self._roll - marked))
         self.template, self.score = None, score
         self.last_detected = self.last_checked = now
         if sure:
@@ -149,18 +158,25 @@ class Track:
         else:
             self.visible = in_view and now - self.last_seen <= min(COAST_S, self.confirmed_for)
 
+    def levelling_is_due(self, now: float) -> bool:
+        overdue = now - self._last_levelled >= LEVEL_EVERY_S
+        return overdue and self.last_sure == now and self.size >= SMALLEST_LEVELLED
+
+    def levelled(self, now: float, missing_roll: float) -> None:
+        self._roll += missing_roll
+        self._place_landmarks(turned(self.landmarks, missing_roll))
+        self._last_levelled = now
+
     def pose_is_due(self, now: float) -> bool:
         return self.last_detected == now or now - self._last_posed >= POSE_EVERY_S
 
-    def posed(self, now: float, yaw: float, pitch: float, roll: float) -> None:
+    def posed(self, now: float, yaw: float, pitch: float) -> None:
         fresh = now - self._last_posed > 4 * POSE_EVERY_S
         change = math.hypot(yaw - self._yaw, pitch - self._pitch)
         follow = 1.0 if fresh else min(0.3 + 0.7 * change / POSE_JUMP_DEGREES, 1.0)
         self._yaw += follow * (yaw - self._yaw)
         self._pitch += follow * (pitch - self._pitch)
-        if self.last_sure == now:
-            # The alignment measures roll finely but only since the last detection; the landmarks
-            # keep it from drifting.
-            drift = roll - self._roll
-            self._roll += drift if fresh or abs(drift) > POSE_JUMP_DEGREES else 0.4 * drift
         self._last_posed = now
+
+    def _place_landmarks(self, landmarks: Floats) -> None:
+        self._landmarks = (landmarks.view(np.complex64)[:, 0] - self.centre) / self.turn

@@ -56,6 +56,7 @@ class Tracker:
         self._motion = UNGUIDED
         self._body_of: dict[int, int] = {}
         self._frame: Frame | None = None
+        self._earlier_time = 0.0
         self._fresh_view = True
 
     @property
@@ -106,6 +107,7 @@ class Tracker:
     def predict(self, frame: Frame) -> list[Track]:
         """Move the tracks on to this frame. Returns those that alignment should follow."""
         last, self._frame = self._frame, frame
+        self._earlier_time = last.time if last else frame.time
         self._motion = self._bodies.update(frame) if self._loop.motion else UNGUIDED
         self._fresh_view = (
             last is None
@@ -133,16 +135,16 @@ class Tracker:
             self._take(found, now)
         touching = mark_covered([subject.track for subject in subjects], now)
         for subject in list(subjects):
-            track, was_visible = subject.track, subject.track.visible
+            track, lapsed = subject.track, subject.track.last_seen < self._earlier_time
             track.settle(now)
             detected = track.last_detected == now
             if (cut and not detected) or self._is_gone(track, frame):
                 self._roster.dismiss(subject)
-            elif track.visible and track.first_seen < now:
+            elif track.last_seen == now > track.first_seen:
                 subject.identity.followed(now, track.change)
                 if cut:
                     subject.identity.question(Break.CUT, now)
-                elif track.jolted or not was_visible or (detected and track in touching):
+                elif track.jolted or lapsed or (detected and track in touching):
                     subject.identity.question(Break.JUMP, now)
         return [subject.track for subject in subjects if subject.track.visible]
 

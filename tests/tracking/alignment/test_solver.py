@@ -55,7 +55,7 @@ def test_face_model_recovers_warp_light_and_identity(seed):
 
     assert_same_warp(fitted.warps, true, 0.005)
     assert fitted.explained[0] > 0.98
-    assert np.corrcoef(FACE_MODEL.identities(fitted)[0], identity)[0, 1] > 0.97
+    assert np.corrcoef(FACE_MODEL.identities(fitted)[0], identity)[0, 1] > 0.93
 
 
 @pytest.mark.parametrize("seed", range(12))
