@@ -84,9 +84,13 @@ class Stock:
                     where = {"source": path.name, "frame": index, "track": track.number}
                     yield {**where, **box, "yaw": "", "name": track.name}
 
-    def _follow(self, bgr: Any, now: float, tracks: list[Track], numbers: Iterator[int]) -> list[Track]:
+    def _follow(
+        self, bgr: Any, now: float, tracks: list[Track], numbers: Iterator[int]
+    ) -> list[Track]:
         faces = self.detect(bgr)
-        table = np.reshape([overlap(f, t.face) for f in faces for t in tracks], (len(faces), len(tracks)))
+        table = np.reshape(
+            [overlap(f, t.face) for f in faces for t in tracks], (len(faces), len(tracks))
+        )
         pairs = zip(*linear_sum_assignment(table, maximize=True), strict=True)
         kept = {i: tracks[j] for i, j in pairs if table[i, j] > 0.15}
         visible = [kept.get(i) or Track(next(numbers), face, now) for i, face in enumerate(faces)]
@@ -116,7 +120,8 @@ class Tuned(Stock):
             output.type.tensor_type.shape.dim[1].dim_param = output.name
         del yunet.graph.value_info[:], sface.graph.input[1:]
         self.yunet, self.sface = (
-            onnxruntime.InferenceSession(model.SerializeToString(), options) for model in (yunet, sface)
+            onnxruntime.InferenceSession(model.SerializeToString(), options)
+            for model in (yunet, sface)
         )
 
     def detect(self, bgr: Any) -> Any:

@@ -82,7 +82,9 @@ def analyze(
         later[later == split.track] = split.successor
     spans = _spans(rows)
     final = _one_face_a_person(rows, {track: verdicts[track] for track in spans})
-    return Analysis(rows, {t: AnalyzedTrack(*span, final[t], jpegs[t]) for t, span in spans.items()})
+    return Analysis(
+        rows, {t: AnalyzedTrack(*span, final[t], jpegs[t]) for t, span in spans.items()}
+    )
 
 
 def name_again(

@@ -108,7 +108,9 @@ def upright(detector: Detector, photo: Frame) -> Frame:
     as_given = _best_upright_score(detector, small)
     if as_given >= convincing:
         return photo
-    scores = {turns: _best_upright_score(detector, _quarter_turned(small, turns)) for turns in (1, 2, 3)}
+    scores = {
+        turns: _best_upright_score(detector, _quarter_turned(small, turns)) for turns in (1, 2, 3)
+    }
     best = max(scores, key=scores.__getitem__)
     if scores[best] < max(convincing, as_given + 0.05):
         return photo

@@ -186,7 +186,9 @@ class Identity:
         # With no name at stake, a doubt can wait for a while.
         due = max(
             doubt.next_try,
-            -math.inf if self._verdict.name or self._wanted else self._last_embedded + UNNAMED_RETRY_S,
+            -math.inf
+            if self._verdict.name or self._wanted
+            else self._last_embedded + UNNAMED_RETRY_S,
         )
         if doubt.cause is Break.CUT or (telling and look.frame.time >= due):
             reference = [] if self._counted else [self.best]
