@@ -20,7 +20,10 @@ from enrollment.signals import exporting
 def export_person(person: Person, actor: Actor) -> IO[bytes]:
     """An open file that has no name on disk, so that no copy outlives the download."""
     file = tempfile.TemporaryFile()  # noqa: SIM115
-    parts: list[Any] = [_own_files(person), *(part for _, part in exporting.send(Person, person=person))]
+    parts: list[Any] = [
+        _own_files(person),
+        *(part for _, part in exporting.send(Person, person=person)),
+    ]
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for part in parts:
             for path, content in part or ():

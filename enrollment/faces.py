@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import threading
 from dataclasses import dataclass
 from typing import IO
 
@@ -21,6 +22,9 @@ LONGEST_SIDE = 4096
 # The stored picture is this many faces wide, which leaves out most bystanders.
 PICTURE_SPAN, PICTURE_PIXELS = 2.6, 832
 THUMBNAIL_SPAN, THUMBNAIL_PIXELS = 1.6, 256
+
+# A huge photo takes hundreds of megabytes to decode, so only a few are looked at together.
+_looking = threading.Semaphore(2)
 
 
 class SeveralFaces(Refusal):
@@ -54,7 +58,8 @@ def upload_digest(upload: IO[bytes], face: int | None = None) -> str:
 
 def find_faces(upload: IO[bytes]) -> Portraits:
     try:
-        return find_portraits(current_engine(), read_photo(upload, LONGEST_SIDE))
+        with _looking:
+            return find_portraits(current_engine(), read_photo(upload, LONGEST_SIDE))
     except (MediaError, PortraitError) as error:
         raise Refusal(str(error)) from error
 

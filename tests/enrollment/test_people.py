@@ -122,6 +122,16 @@ def test_a_sideways_photo_is_stored_upright_with_no_metadata(orientation):
             assert [segment for segment, _ in stored.applist] == ["APP0"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "mode"), [("JPEG", "CMYK"), ("PNG", "P"), ("PPM", "L"), ("AVIF", "RGB")]
+)
+def test_other_formats_give_the_same_face(kind, mode):
+    person = enroll("Grace", first_photo("hopper")).person
+    file = io.BytesIO()
+    PIL.Image.fromarray(portrait("hopper")[..., ::-1]).convert(mode).save(file, kind)
+    assert enroll("Again", file.getvalue()).resembles == person
+
+
 def test_a_face_that_fills_the_picture_is_enrolled():
     person = enroll("Grace", first_photo("hopper")).person
     assert enroll("Close", jpeg(portrait("hopper")[115:340, 165:360])).resembles == person

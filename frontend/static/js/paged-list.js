@@ -3,12 +3,10 @@
 import { api } from "./api.js";
 import { button, el, errorState, fill, loadingState } from "./dom.js";
 
-/**
- * The route takes `limit`, and either `offset` and answers `{items, count}`, or `cursor` and
- * answers `{items, next}`.
- */
+const COUNT_LIMIT = 100_000; // Where the API stops counting.
+
 export class PagedList {
-  #starts = [{}]; // The query for each page up to the one shown.
+  #offset = 0;
   #newestRequest = 0;
 
   /**
@@ -26,14 +24,14 @@ export class PagedList {
   /** Show the first page for another query. */
   filter(query) {
     this.query = query;
-    this.#starts = [{}];
+    this.#offset = 0;
     return this.reload();
   }
 
   async reload() {
     const request = ++this.#newestRequest;
     try {
-      const page = await api.get(this.path, { ...this.query, ...this.#starts.at(-1), limit: this.pageSize });
+      const page = await api.get(this.path, { ...this.query, offset: this.#offset, limit: this.pageSize });
       if (request === this.#newestRequest) this.#show(page);
     } catch (error) {
       if (request === this.#newestRequest) this.#showState(errorState(error, () => this.reload()));
@@ -46,8 +44,8 @@ export class PagedList {
   }
 
   #show(page) {
-    if (!page.items.length && this.#starts.length > 1) {
-      this.#turn(null);
+    if (!page.items.length && this.#offset) {
+      this.#turn(-1);
       return;
     }
     fill(this.container, page.items.map((item) => this.render(item)));
@@ -57,23 +55,19 @@ export class PagedList {
     this.onLoad?.(page);
   }
 
-  #showPager({ items, count, next }) {
-    const before = (this.#starts.length - 1) * this.pageSize;
-    const offset = before + items.length;
-    const following = next ? { cursor: next } : offset < count && { offset };
-    const total = count === undefined ? "" : ` of ${count.toLocaleString()}`;
-    const back = button("Previous", () => this.#turn(null), { kind: "small" });
-    const forward = button("Next", () => this.#turn(following), { kind: "small" });
-    back.disabled = !before;
-    forward.disabled = !following;
-    const range = el("span", { class: "numeric small" }, `${(before + 1).toLocaleString()}–${offset.toLocaleString()}${total}`);
-    fill(this.footer, el("div", { class: "pager" }, back, range, forward)).hidden = !before && !following;
+  #showPager({ items, count, next_offset: next }) {
+    const last = this.#offset + items.length;
+    const total = ` of ${count.toLocaleString()}${count === COUNT_LIMIT ? " or more" : ""}`;
+    const back = button("Previous", () => this.#turn(-1), { kind: "small" });
+    const forward = button("Next", () => this.#turn(1), { kind: "small" });
+    back.disabled = !this.#offset;
+    forward.disabled = !next;
+    const range = el("span", { class: "numeric small" }, `${(this.#offset + 1).toLocaleString()}–${last.toLocaleString()}${total}`);
+    fill(this.footer, el("div", { class: "pager" }, back, range, forward)).hidden = back.disabled && forward.disabled;
   }
 
-  /** Go to the page that begins at `start`, or back by one. */
-  async #turn(start) {
-    if (start) this.#starts.push(start);
-    else this.#starts.pop();
+  async #turn(pages) {
+    this.#offset = Math.max(this.#offset + pages * this.pageSize, 0);
     await this.reload();
     // The pressed button is gone, so the keyboard continues from the top of the new page.
     this.frame.tabIndex = -1;
