@@ -48,7 +48,7 @@ def load_gallery(engine: Engine, among: QuerySet[Person] | None = None) -> Galle
         return Gallery.empty(engine.stamp)
     ids, names, blobs = zip(*rows, strict=True)
     vectors = np.frombuffer(bytearray().join(blobs), FLOAT).reshape(len(rows), -1)
-    return Gallery(engine.stamp, ids, vectors, dict(zip(ids, names, strict=True)))
+    return Gallery(engine.stamp, ids, vectors, dict(zip(ids, names, strict=True)), engine.backend)
 
 
 def updated_gallery(engine: Engine) -> Gallery:
