@@ -26,10 +26,10 @@ def install(requirements: Path) -> None:
         return
     print(f"Installing {requirements.name} into {ENVIRONMENT}, once...", file=sys.stderr)
     # Progress goes to standard error, so that a command's own output can be piped.
-    if not PYTHON.exists() or not any(ENVIRONMENT.glob("installed-*")):
-        make = [sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)]
+    if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
+        make = [sys.executable, "-m", "venv", str(ENVIRONMENT)]
         subprocess.run(make, stdout=sys.stderr, check=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
     subprocess.run([*pip, "-r", str(requirements)], stdout=sys.stderr, check=True)
     receipt.write_text(digest)
 
@@ -50,11 +50,11 @@ def main() -> None:
         return print(__doc__)
     if not arguments or arguments[0].startswith("-"):
         arguments.insert(0, "serve")
-    install(ROOT / "requirements.txt")
     if arguments[0] == "test":
         install(ROOT / "requirements-dev.txt")
         os.chdir(ROOT)
         become("-m", "pytest", *arguments[1:])
+    install(ROOT / "requirements.txt")
     become(str(ROOT / "manage.py"), *arguments)
 
 

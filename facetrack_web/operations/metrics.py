@@ -9,6 +9,7 @@ from prometheus_client.registry import Collector
 
 from enrollment.jobs import Job, Status
 from facetrack_web.celery_config import task_queues
+from facetrack_web.live.metrics import LiveCollector
 
 
 class QueueCollector(Collector):
@@ -29,4 +30,5 @@ def exposition() -> bytes:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     registry.register(QueueCollector())
+    registry.register(LiveCollector())
     return generate_latest(registry)

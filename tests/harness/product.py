@@ -164,6 +164,11 @@ class Product:
     def add_camera(self, name="Door"):
         return self.api.post("/api/cameras", json={"name": name}).raise_for_status().json()["id"]
 
+    def pair(self, camera):
+        """The secret of a new pairing link."""
+        link = self.api.post(f"/api/cameras/{camera}/pairing").raise_for_status().json()["url"]
+        return link.split("/")[-2]
+
     def empty(self):
         """Delete every video, camera and person."""
         for path in ("/api/videos", "/api/cameras", "/api/people"):

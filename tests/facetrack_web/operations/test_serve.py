@@ -3,12 +3,15 @@ import signal
 import ssl
 import subprocess
 import sys
+from collections import Counter
 from zipfile import ZipFile
 
 import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from facetrack_web.videos.models import Video
+from tests.facetrack_web.live.streaming import jpeg_of, showing
 from tests.harness.system import PATIENCE, wait_until
 from tests.samples import ROOT, SHARED, needs_shared
 
@@ -102,12 +105,32 @@ def test_a_built_wheel_serves_outside_the_checkout(new_product, tmp_path):
     assert product.enroll("Grace Hopper", "hopper")
 
 
+def metrics_of(product):
+    """Each metric's sum over its labels."""
+    totals = Counter()
+    for family in text_string_to_metric_families(product.api.get("/metrics").text):
+        for sample in family.samples:
+            totals[sample.name] += sample.value
+    return totals
+
+
 def test_health_and_metrics(either_mode):
     nobody = either_mode.client()
     assert nobody.get("/healthz").json() == {"alive": True}
     assert all(nobody.get("/readyz").json().values())
     assert nobody.get("/metrics").status_code == 401
-    families = text_string_to_metric_families(either_mode.api.get("/metrics").text)
-    samples = {family.name: family.samples for family in families}
-    depths = {sample.labels["queue"]: sample.value for sample in samples["facetrack_queue_depth"]}
-    assert depths["videos"] == 0
+    before = metrics_of(either_mode)
+    with showing(either_mode, either_mode.add_camera(), jpeg_of("collins")):
+        wait_until(lambda: metrics_of(either_mode)["facetrack_tracks"] == 1, "a track")
+    after = metrics_of(either_mode)
+    for name in ("facetrack_frames_total", "facetrack_frame_delay_seconds_total"):
+        assert after[name] > before[name]
+    assert "facetrack_frames_dropped_total" in after
+
+
+def test_the_queue_depth_counts_waiting_jobs(client_as):
+    for status in ("queued", "queued", "running", "done"):
+        Video.objects.create(status=status, size=1, sizes=[], rate=1)
+    text = client_as("viewer").get("/metrics").text
+    assert 'facetrack_queue_depth{queue="videos"} 2.0' in text
+    assert 'facetrack_jobs_running{queue="videos"} 1.0' in text
