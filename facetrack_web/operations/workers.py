@@ -1,6 +1,7 @@
 """Celery workers: a process for each queue, so that an enrollment never waits behind a video."""
 
 import os
+import warnings
 from contextlib import AbstractContextManager
 
 from facetrack_web.celery import app
@@ -15,8 +16,8 @@ def workers_for_all_queues() -> AbstractContextManager[None]:
 def work_on(queue: str) -> None:
     # The checks import every view, which a worker has no use for.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
-    # Celery warns about running as root for the sake of pickled messages, which it never gets.
-    os.environ["C_FORCE_ROOT"] = "1"
+    # Under root this would bury the set-up link, and it points to an option that `serve` lacks.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.worker_main(
         [
             "--quiet",

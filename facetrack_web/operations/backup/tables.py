@@ -71,10 +71,10 @@ def replace_rows(model: type[Model], lines: Iterable[bytes]) -> None:
             cursor.executemany(insert, batch)
 
 
-def last_id(model: type[Model]) -> int | None:
+def last_id(model: type[Model]) -> int:
     """The highest id ever given. The audit log still means the erased person who had it."""
     if not isinstance(model._meta.pk, AutoField):
-        return None
+        return 0
     table = model._meta.db_table
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
@@ -82,8 +82,7 @@ def last_id(model: type[Model]) -> int | None:
             cursor.execute(query, [table, model._meta.pk.column])
         else:
             cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table])
-        number: int | None = cursor.fetchone()[0]
-    return number
+        return int(cursor.fetchone()[0] or 0)
 
 
 def set_last_id(model: type[Model], number: int) -> None:
