@@ -5,7 +5,7 @@ frame, only give hints, which a window of their own has to confirm.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -18,11 +18,12 @@ from tracking.pipeline.track import GOOD_FIT, Track
 from tracking.results import Box
 
 SWEEP_EVERY_S = 2.0
-UNGUIDED_SWEEP_EVERY_S = 0.2
+UNGUIDED_SWEEP_EVERY_S = 0.3
 FACELESS_SCAN_EVERY_S = 0.15
 MOVING_SCAN_EVERY_S = 0.28
 HINT_REDUCTION = 1.25
 """A hint needs fewer pixels than a sure detection."""
+NEIGHBOUR_RATIO = 2.0
 EASY_ZOOM, HARD_ZOOM = 2.0, 3.0
 OTHER_ROLLS = (0.0, 25.0, -25.0)
 """Tried in turn on a face that is hard to find, whose roll is then uncertain too."""
@@ -40,10 +41,11 @@ class Lookout:
         return scan_thoroughly(self._detector, frame)
 
     def search(
-        self, frame: Frame, tracks: Sequence[Track], motion: Motion, bodies_with_faces: set[int]
+        self, frame: Frame, tracks: Sequence[Track], motion: Motion, face_sizes: Mapping[int, float]
     ) -> Detections:
+        """`face_sizes` has the smallest face that shows on each body, by the body's number."""
         found = [self._check(frame, track) for track in tracks if track.check_is_due(frame.time)]
-        hints = self._hints(frame, motion, bodies_with_faces)
+        hints = self._hints(frame, motion, face_sizes)
         if len(hints):
             known = [track.box for track in tracks if track.visible and track.fit >= GOOD_FIT]
             known += [Box(*box) for part in found for box in part.boxes.tolist()]
@@ -69,7 +71,7 @@ class Lookout:
         )
         return found
 
-    def _hints(self, frame: Frame, motion: Motion, bodies_with_faces: set[int]) -> Detections:
+    def _hints(self, frame: Frame, motion: Motion, face_sizes: Mapping[int, float]) -> Detections:
         now, detector = frame.time, self._detector
         # Faces that are small in the frame are looked for, down to what can be detected at all.
         smallest = HINT_REDUCTION * max(
@@ -82,7 +84,7 @@ class Lookout:
             return NO_FACES
         places = [place for place in motion.attention if place.largest >= smallest / 2]
         if now - self._last_moving_scan < MOVING_SCAN_EVERY_S:
-            places = [place for place in places if place.body not in bodies_with_faces]
+            places = [place for place in places if place.body not in face_sizes]
         elif places:
             self._last_moving_scan = now
         if not places:
@@ -98,14 +100,18 @@ class Lookout:
                     np.array(place.region),
                     place.largest,
                 )
-                for place, size in _fewest_scans(places, smallest)
+                for place, size in _fewest_scans(places, smallest, face_sizes)
             ]
         ).merged()
 
 
-def _fewest_scans(places: list[Attention], smallest: float) -> list[tuple[Attention, float]]:
+def _fewest_scans(places: list[Attention], smallest: float, face_sizes: Mapping[int, float]) -> list[tuple[Attention, float]]:
     """Each place with the smallest face to scan it for; or their union, if that is cheaper."""
-    separate = [(place, max(HINT_REDUCTION * place.smallest, smallest)) for place in places]
+    separate = []
+    for place in places:
+        # Whoever is merged with a known face's body stands at about the same distance.
+        beside_a_face = face_sizes.get(place.body or 0, 0) / NEIGHBOUR_RATIO
+        separate.append((place, max(HINT_REDUCTION * place.smallest, beside_a_face, smallest)))
     left, top = min(p.region.x for p in places), min(p.region.y for p in places)
     right = max(p.region.x + p.region.w for p in places)
     bottom = max(p.region.y + p.region.h for p in places)

@@ -14,6 +14,8 @@ from tracking.pose.framing import landmark_rolls
 from tracking.results import Box, Pose
 
 CHECK_EVERY_S = 0.3
+STEADY_FIT, STEADY_CHECK_EVERY_S = 0.8, 0.7
+"""A track that is a second old and still fits this well needs fewer checks."""
 RECHECK_EVERY_S = 0.09
 GOOD_FIT = 0.7
 USABLE_FIT = 0.4
@@ -29,9 +31,11 @@ AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
 LONGEST_PREDICTION_S = 0.7
 ALIGNED_ROLL_WEIGHT, STEEPEST_ROLL = 0.92, 80.0
 LEVEL_EVERY_S, SMALLEST_LEVELLED = 1.5, 36
-POSE_EVERY_S = 0.06
+POSE_EVERY_S, POSE_CHANGE = 0.06, 0.15
+"""A head that turns changes its aligned patch, so pose waits until the patch has moved this far."""
 # A change of pose this large is followed at once. Smaller ones are partly noise.
-POSE_JUMP_DEGREES = 10.0
+POSE_JUMP_DEGREES = 12.0
+POSE_SMOOTHING_S = 0.3
 
 
 def centre_of(box: Box) -> complex:
@@ -50,7 +54,7 @@ class Track:
         self.change = 0.0
         """One minus the correlation of this frame's patch with the last one's."""
         self.jolted = False
-        self._usual_change = 0.0
+        self._usual_change = self._unposed = 0.0
         self.visible = True
         self.covered = False
         """Behind another track's face."""
@@ -102,6 +106,7 @@ class Track:
         if not 0.8 < abs(turn) / self.size < 1.25:
             fit = 0.0
         self.fit, self.change = fit, change
+        self._unposed += math.sqrt(change)
         self.jolted = change > max(JOLT_CHANGE, JOLT_SURPRISE * self._usual_change)
         self._usual_change += 0.3 * (min(change, JOLT_CHANGE) - self._usual_change)
         if fit >= GOOD_FIT:
@@ -118,6 +123,8 @@ class Track:
         if self.jolted or (confirmed and self.fit < GOOD_FIT):
             return True
         calm = confirmed and self.last_sure == self.last_checked > self.first_seen
+        if calm and self.fit >= STEADY_FIT and self.confirmed_for > 1:
+            return waited >= STEADY_CHECK_EVERY_S
         return waited >= (CHECK_EVERY_S if calm else RECHECK_EVERY_S)
 
     def detected(self, now: float, box: Box, landmarks: Floats, score: float, sure: bool) -> None:
@@ -168,15 +175,15 @@ class Track:
         self._last_levelled = now
 
     def pose_is_due(self, now: float) -> bool:
-        return self.last_detected == now or now - self._last_posed >= POSE_EVERY_S
+        changed = self._unposed >= POSE_CHANGE and now - self._last_posed >= POSE_EVERY_S
+        return changed or self.last_detected == now
 
     def posed(self, now: float, yaw: float, pitch: float) -> None:
-        fresh = now - self._last_posed > 4 * POSE_EVERY_S
         change = math.hypot(yaw - self._yaw, pitch - self._pitch)
-        follow = 1.0 if fresh else min(0.3 + 0.7 * change / POSE_JUMP_DEGREES, 1.0)
+        follow = min((now - self._last_posed) / POSE_SMOOTHING_S + change / POSE_JUMP_DEGREES, 1.0)
         self._yaw += follow * (yaw - self._yaw)
         self._pitch += follow * (pitch - self._pitch)
-        self._last_posed = now
+        self._last_posed, self._unposed = now, 0.0
 
     def _place_landmarks(self, landmarks: Floats) -> None:
         self._landmarks = (landmarks.view(np.complex64)[:, 0] - self.centre) / self.turn
