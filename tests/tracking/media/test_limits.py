@@ -48,6 +48,12 @@ def png_claiming(width, height):
     return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
 
 
+def avi_claiming(width, height):
+    avi = encode([PICTURE] * 2, "avi", "mjpeg", pix_fmt="yuvj420p")
+    in_header = avi.replace(struct.pack("<II", 320, 240), struct.pack("<II", width, height))
+    return in_header.replace(struct.pack(">HH", 240, 320), struct.pack(">HH", height, width))
+
+
 def read_capped(paths):
     command = [sys.executable, "-c", READER, *paths]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
@@ -62,9 +68,7 @@ def test_limits_hold_before_anything_is_decoded(tmp_path):
         "photo.png": png_claiming(60000, 60000),
         "frame.jpg": jpeg_claiming(20000, 20000),
         "video.y4m": b"YUV4MPEG2 W16000 H16000 F25:1 C420\nFRAME\n",
-        "video.avi": encode([PICTURE] * 2, "avi", "mjpeg", pix_fmt="yuvj420p").replace(
-            struct.pack(">HH", 240, 320), struct.pack(">HH", 16000, 16000)
-        ),
+        "video.avi": avi_claiming(16000, 16000),
         "long.mkv": encode([PICTURE] * 2, "matroska", times=[0, limits.MAX_VIDEO_SECONDS + 1]),
         "heavy.png": save(PICTURE, "PNG"),
         "heavy.mp4": encode([PICTURE] * 2),
