@@ -23,7 +23,7 @@ from tracking.training.pose.regression import (
 from tracking.training.pose.views import random_view
 from tracking.weights import SHIPPED
 
-STEPS = 8000
+STEPS = 4000
 FOLDS = 4
 
 
@@ -44,17 +44,13 @@ def main() -> None:
         [face for face in labelled_faces(sources, name) if not face.held_out]
         for name in ("london", "congress", "lfw")
     )
-    sitters = [
-        head
-        for head in training_heads(pointing, studio=True)
-        if head.angles and abs(head.angles[1]) < 90
-    ]
+    sitters = training_heads(pointing, studio=True)
     studio = sitters * 4 + training_heads(london, studio=True) * 2
     outside = training_heads(congress + list({face.person: face for face in lfw}.values()))
 
     basis = Basis.of(features_of([random_view(head, random) for head in studio + outside]))
-    first = PoseEstimator(fit(examples_of(studio * 4, basis, random), basis, STEPS // 4))
-    judged = (angles_by_appearance(first, outside) + angles_by_landmarks(studio[::2], outside)) / 2
+    first = PoseEstimator(fit(examples_of(studio * 4, basis, random), basis, STEPS // 2))
+    judged = (angles_by_appearance(first, outside) + angles_by_landmarks(studio[::3], outside)) / 2
     examples = examples_of(studio * 12 + with_angles(outside, judged) * 8, basis, random)
     if arguments.cross_validate:
         cross_validate(examples, basis, sitters)

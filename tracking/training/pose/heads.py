@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,6 +18,9 @@ BOX_HEIGHT = 50
 
 MIN_SCORE = 0.8
 """Below this, YuNet has often boxed a neck or the top of a head."""
+
+MAX_PITCH = 45
+"""Taking the steepest views at their stated 60° makes the usual range less exact."""
 
 SUITE_PEOPLE = ("pointing04/Person09", "pointing04/Person10")
 LONDON_YAWS = {
@@ -44,11 +47,19 @@ class Head:
     """Yaw and pitch, where the set states them."""
 
 
+def nodded(head: Head, random: np.random.Generator) -> Head:
+    """In profile a nod is a turn of the picture, so any profile can show any pitch."""
+    if head.angles is None or abs(head.angles[0]) < 75:
+        return head
+    (yaw, pitch), nod = head.angles, random.normal(0, 8)
+    return replace(head, roll=head.roll - np.radians(nod) * np.sign(yaw), angles=(yaw, pitch + nod))
+
+
 def stated_angles(face: LabelledFace) -> tuple[float, float] | None:
     match face.person.split("/")[0]:
         case "pointing04":
             pitch, yaw = re.findall(r"[+-]\d+", face.path.stem)
-            return float(yaw), float(pitch)
+            return float(yaw), float(np.clip(int(pitch), -MAX_PITCH, MAX_PITCH))
         case "london":
             return LONDON_YAWS[face.path.parent.name.split("_", 1)[1]], 0.0
     return None

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from tracking.arrays import Floats
 from tracking.pose.estimator import PoseEstimator
-from tracking.training.pose.heads import Head
+from tracking.training.pose.heads import MAX_PITCH, Head
 from tracking.training.pose.views import plain_view
 
 
@@ -21,6 +21,7 @@ def angles_by_landmarks(known: Sequence[Head], heads: Sequence[Head]) -> Floats:
 
     It is the less exact of the two judges, but YuNet's landmarks mean the same outside a studio.
     """
+    known = [head for head in known if head.angles and abs(head.angles[1]) < MAX_PITCH]
     landmarks = np.array([head.landmarks for head in known])
     mirrored = landmarks[:, [1, 0, 2, 4, 3]] * (-1, 1)
     shapes = np.concatenate([landmarks, mirrored]).reshape(-1, 10)

@@ -11,12 +11,13 @@ from torch import nn
 from tracking.arrays import Floats, Image
 from tracking.pose.estimator import GRID, PoseFeatures
 from tracking.pose.gabor import WAVES_PER_FACE, mirror_order
-from tracking.training.pose.heads import Head
+from tracking.training.pose.heads import Head, nodded
 from tracking.training.pose.views import random_view
 
 COMPONENTS = 160
 HIDDEN = (192, 96)
 BATCH = 256
+NOISE = 0.25
 _FEATURES = PoseFeatures()
 DEGREES = 45.0
 """The unit in which the regression learns."""
@@ -66,6 +67,7 @@ def features_of(views: Sequence[Image]) -> Floats:
 
 def examples_of(heads: Sequence[Head], basis: Basis, random: np.random.Generator) -> Examples:
     """One random view of each head. List a head several times for more."""
+    heads = [nodded(head, random) for head in heads]
     places = [
         basis.project(features_of([random_view(head, random) for head in heads[at : at + 32]]))
         for at in range(0, len(heads), 32)
@@ -99,8 +101,12 @@ class SittingErrors(nn.Module):
         return stated * (1 + errors[:, 2:]) + errors[:, :2]
 
 
-def fit(examples: Examples, basis: Basis, steps: int, noise: float = 0.35) -> dict[str, Floats]:
-    """The weights of a `PoseEstimator`. `noise` on the places keeps faces from being memorised."""
+def fit(examples: Examples, basis: Basis, steps: int) -> dict[str, Floats]:
+    """The weights of a `PoseEstimator`.
+
+    It learns from blends of two faces that are turned alike, with noise. That makes new people
+    out of few, and keeps the answers from snapping to the studios' few angles.
+    """
     torch.manual_seed(0)
     places, stated = torch.from_numpy(examples.values), torch.from_numpy(examples.angles) / DEGREES
     names, numbers = np.unique(np.append(examples.sittings, ""), return_inverse=True)
@@ -116,8 +122,12 @@ def fit(examples: Examples, basis: Basis, steps: int, noise: float = 0.35) -> di
     angle_signs = torch.where(mirrored, torch.tensor([-1.0, 1.0]), 1.0)
     for _ in range(steps):
         batch = torch.randint(len(places), (BATCH,))
-        seen = places[batch] * place_signs + noise * torch.randn(BATCH, COMPONENTS)
+        seen = places[batch] * place_signs
         wanted = errors(stated[batch], sittings[batch]) * angle_signs
+        order = torch.argsort(wanted[:, 0] + 0.4 * torch.randn(BATCH))
+        share = (0.75 * torch.rand(BATCH, 1) - 0.25).clip(min=0)
+        seen, wanted = (part[order].lerp(part[order.roll(1)], share) for part in (seen, wanted))
+        seen += NOISE * torch.randn(BATCH, COMPONENTS)
         optimiser.zero_grad()
         torch.autograd.backward(nn.functional.smooth_l1_loss(network(seen), wanted, beta=0.2))
         optimiser.step()
