@@ -6,7 +6,6 @@ from django.conf import settings
 
 from enrollment.engine import current_engine
 from facetrack_web.live.relay.switchboard import switchboard
-from facetrack_web.live.upkeep import Trouble
 from facetrack_web.live.worker.service import Worker
 
 _stopping = asyncio.Event()
@@ -16,9 +15,7 @@ _tasks: dict[str, asyncio.Task[None]] = {}
 async def start() -> None:
     """Called on the server's event loop, before the first request."""
     if not settings.REDIS_URL:
-        with Trouble("Loading the engine"):
-            worker = Worker(await asyncio.to_thread(current_engine))
-            _tasks["worker"] = asyncio.create_task(worker.run(_stopping))
+        _tasks["worker"] = asyncio.create_task(Worker(current_engine()).run(_stopping))
     _tasks["switchboard"] = asyncio.create_task(switchboard.run())
 
 

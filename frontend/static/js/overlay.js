@@ -37,7 +37,7 @@ export class Overlay {
    * width, height  the frame's size
    * faces          [{track, x, y, w, h, yaw, pitch, roll, name, confidence, person_id}]
    * bodies         [{box: [x, y, w, h], head: [x, y, w, h]}]
-   * picture        an image to draw underneath; motion: one to lighten it with
+   * picture        an image to draw underneath; motion: one to blend in, but for its middle grey
    * mirrored       flips the picture and the boxes, but not the text
    * selected       a track to emphasise
    * label          face => text
@@ -57,7 +57,7 @@ export class Overlay {
 
     const whole = place([0, 0, width, height]);
     if (picture) this.#image(picture, whole, mirrored, "source-over");
-    if (motion) this.#image(motion, whole, mirrored, "screen");
+    if (motion) this.#image(motion, whole, mirrored, "hard-light");
     for (const body of bodies) {
       this.#outline(place(body.box), BODY_COLOUR, 1.5, [6, 4]);
       this.#outline(place(body.head), HEAD_COLOUR, 1.5, [3, 3]);

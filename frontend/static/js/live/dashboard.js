@@ -35,6 +35,7 @@ function showWall() {
     tiles.delete(id);
   }
   for (const camera of cameras) (tiles.get(camera.id) ?? addTile(camera.id)).update(camera, loads.get(camera.id));
+  byId("own-camera")?.classList.toggle("primary", !loads.size && !byId("enroll-yourself"));
   byId("loading").hidden = true;
   byId("no-cameras").hidden = cameras.length > 0;
   byId("wall").hidden = !cameras.length;

@@ -29,8 +29,7 @@ function card(sighting) {
     { class: "row sighting-actions" },
     button("Correct", acting(correctSighting, sighting, "The sighting is corrected."), { kind: "small" }),
     !person_id && button("Enroll", acting(enrollFromSighting, sighting, "The person is enrolled."), { kind: "small" }),
-    el("span", { class: "grow" }),
-    iconButton("trash", "Delete the sighting", acting(deleteSighting, sighting, "The sighting is deleted.")),
+    iconButton("trash", "Delete the sighting", acting(deleteSighting, sighting, "The sighting is deleted."), ""),
   );
   return el(
     "li",
