@@ -33,7 +33,8 @@ class BodyGate:
         headers = dict(scope["headers"])
         declared = int(headers.get(b"content-length", 0))
         if declared <= _HARMLESS_BYTES and b"transfer-encoding" not in headers:
-            return await self._django(scope, receive, send)
+            await self._django(scope, receive, send)
+            return
         request = request_without_body(scope)
         try:
             limit = await database_sync_to_async(_admit, thread_sensitive=False)(request, declared)
