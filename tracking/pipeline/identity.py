@@ -125,6 +125,7 @@ class Identity:
         wanted = self._wanted = self._evidence.wants(look.quality, gallery)
         if self.doubt:
             self._inquire(self.doubt, look, signature)
+        if self.doubt or self._pending:
             return
         if wanted or self.best is None or look.quality > BETTER_VIEW * self.best.quality:
             sample = self._sample(look, signature)
