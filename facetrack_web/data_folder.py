@@ -1,6 +1,7 @@
 """The folder that holds everything an installation stores."""
 
 import secrets
+import stat
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -13,6 +14,10 @@ OWNER_ONLY_FILE = 0o600
 def prepare(folder: Path) -> None:
     """Create the folder, and close it to other users: it holds biometric data."""
     try:
+        if folder.exists() and folder.stat().st_mode & stat.S_ISVTX:
+            raise ImproperlyConfigured(
+                f"FACETRACK_DATA is {folder}, which all users share. Name a folder inside it."
+            )
         for path in (folder, folder / "files", folder / "tmp"):
             path.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
         folder.chmod(OWNER_ONLY_FOLDER)

@@ -156,6 +156,8 @@ DATABASES = {"default": _database}
 
 MEDIA_ROOT = FACETRACK_DATA / "files"
 FILE_UPLOAD_TEMP_DIR = FACETRACK_DATA / "tmp"
+# An erasure rewrites the database through a full copy, which must not leave the data folder.
+os.environ["SQLITE_TMPDIR"] = str(FILE_UPLOAD_TEMP_DIR)
 FILE_UPLOAD_PERMISSIONS = data_folder.OWNER_ONLY_FILE
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = data_folder.OWNER_ONLY_FOLDER
 
@@ -177,7 +179,12 @@ CHANNEL_LAYERS = {"default": _layer}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "facetrack_web.logs.WithoutTokens",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -28,8 +28,10 @@ class _Socket:
     scope: Scope
     rule: Rule
     arguments: dict[str, Any]
+    receive_from_client: Receive
     send_to_client: Send
     is_closed: bool = False
+    closing: asyncio.Task[None] | None = None
 
     def admit(self) -> Caller | None:
         request = request_without_body(self.scope)
@@ -50,6 +52,22 @@ class _Socket:
             self.is_closed = message["type"] == "websocket.close"
             await self.send_to_client(message)
 
+    async def receive(self) -> Message:
+        while True:
+            message = await self.receive_from_client()
+            if not (self.closing and message["type"] == "websocket.receive"):
+                return message
+
+    def revoke(self) -> None:
+        """Nothing passes from now on. The goodbye may wait for ever on a client that reads none."""
+        if not self.is_closed:
+            self.is_closed = True
+            self.closing = asyncio.create_task(self._say_goodbye())
+
+    async def _say_goodbye(self) -> None:
+        with contextlib.suppress(OSError):  # The client has just left.
+            await self.send_to_client({"type": "websocket.close", "code": ACCESS_ENDED})
+
 
 class SocketGate:
     def __init__(self, patterns: list[URLPattern]) -> None:
@@ -63,7 +81,7 @@ class SocketGate:
         try:
             if match is None:
                 raise Denied(404, "There is no such socket.")
-            socket = _Socket({**scope}, rule_of(match.func), match.kwargs, send)
+            socket = _Socket({**scope}, rule_of(match.func), match.kwargs, receive, send)
             caller = await database_sync_to_async(socket.admit, thread_sensitive=False)()
         except (Denied, DatabaseError):
             await receive()
@@ -73,9 +91,11 @@ class SocketGate:
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
         try:
-            await match.func(socket.scope, receive, socket.send)
+            await match.func(socket.scope, socket.receive, socket.send)
         finally:
             self._open.discard(socket)
+            if socket.closing:
+                socket.closing.cancel()
 
     async def _watch(self) -> None:
         while self._open:
@@ -84,8 +104,7 @@ class SocketGate:
             with contextlib.suppress(DatabaseError):  # An outage revokes nobody.
                 ended = await database_sync_to_async(_ended, thread_sensitive=False)(sockets)
                 for socket in self._open.intersection(ended):
-                    with contextlib.suppress(OSError):  # The client has just left.
-                        await socket.send({"type": "websocket.close", "code": ACCESS_ENDED})
+                    socket.revoke()
 
 
 def _ended(sockets: list[_Socket]) -> list[_Socket]:

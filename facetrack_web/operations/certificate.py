@@ -41,9 +41,7 @@ def _issue(hosts: list[str]) -> bytes:
             name, name, key.public_key(), x509.random_serial_number(), start, start + _LIFETIME
         )
         .add_extension(x509.SubjectAlternativeName(map(_alternative_name, hosts)), critical=False)
-        .add_extension(
-            x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False
-        )
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .sign(key, hashes.SHA256())
     )
     pem = serialization.Encoding.PEM

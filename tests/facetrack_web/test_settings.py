@@ -3,7 +3,9 @@ import stat
 
 import pytest
 
-from tests.harness.system import PATIENCE
+from facetrack_web.operations.housekeeping import remove_abandoned_uploads
+from tests.harness.system import PATIENCE, free_port
+from tests.samples import PORTRAITS
 
 
 def test_commands_can_start_together_on_an_empty_data_folder(new_product):
@@ -52,3 +54,31 @@ def test_another_host_name_is_refused_with_advice(shared_product):
     answer = shared_product.client().get("/login/", headers={"Host": "elsewhere.example"})
     assert answer.status_code == 400
     assert "FACETRACK_URL" in answer.text
+
+
+def test_a_folder_that_all_users_share_is_not_taken_over(new_product, tmp_path):
+    tmp_path.chmod(0o1777)
+    result = new_product(FACETRACK_DATA=tmp_path).run("token", "robot", check=False)
+    assert result.stderr.startswith("FACETRACK_DATA")
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o1777
+
+
+def test_no_library_keeps_telemetry_outside_the_data_folder(new_product, tmp_path):
+    """Left to itself, ONNX Runtime stores a device id and a queue of reports in the home folder."""
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    product = new_product(HOME=tmp_path, XDG_CACHE_HOME=tmp_path, https_proxy=nowhere)
+    # It also stays quiet where it takes the machine for a build server.
+    for name in ("ORT_DISABLE_TELEMETRY", "CI"):
+        product.environment.pop(name, None)
+    product.run("enroll", PORTRAITS["hopper"])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_housekeeping_removes_abandoned_uploads_and_nothing_else(settings, tmp_path):
+    settings.FILE_UPLOAD_TEMP_DIR = tmp_path
+    for name in ("tmpold.upload.mp4", "notes.txt", "tmpnew.upload.jpg"):
+        (tmp_path / name).touch()
+        if "new" not in name:
+            os.utime(tmp_path / name, (0, 0))
+    remove_abandoned_uploads()
+    assert {path.name for path in tmp_path.iterdir()} == {"notes.txt", "tmpnew.upload.jpg"}
