@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "facetrack_web.poses",
 ]
 MIDDLEWARE = [
+    "facetrack_web.middleware.taking_turns",
     "django.middleware.security.SecurityMiddleware",
     "facetrack_web.middleware.PrivateHeadersMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

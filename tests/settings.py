@@ -23,4 +23,6 @@ from facetrack_web.settings import *  # noqa: E402, F403
 # A file, as in production: threads cannot wait for each other on an in-memory database.
 DATABASES["default"]["TEST"] = {"NAME": f"{_data}/test.sqlite3"}  # noqa: F405
 DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA journal_mode=WAL"  # noqa: F405
+# It closes the connection, and with that the transaction that a test runs in.
+MIDDLEWARE.remove("facetrack_web.middleware.taking_turns")  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

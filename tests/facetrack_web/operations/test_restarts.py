@@ -1,12 +1,14 @@
 """Redis or PostgreSQL goes away and comes back. No process of the product is restarted."""
 
 import json
+from contextlib import ExitStack
+from socket import create_connection
 
 import pytest
 
 from tests.facetrack_web.live.streaming import jpeg_of, names, sightings, streaming
 from tests.harness.contents import analyzed_video
-from tests.harness.system import wait_until
+from tests.harness.system import PATIENCE, wait_until
 
 
 def answered_with(source, portrait, name):
@@ -44,3 +46,15 @@ def test_everything_recovers_by_itself(cluster, postgres, part):
     assert "Collins" in cluster.api.get(f"/api/videos/{analyzed_video(cluster)}/faces.csv").text
     assert cluster.worker.children() == workers
     assert "Collins" not in cluster.log
+
+
+def test_a_burst_of_requests_does_not_use_up_postgresql(cluster):
+    """Over HTTP/2, a few pages of thumbnails ask at once for more than its 100 connections."""
+    request = f"GET /api/people HTTP/1.0\r\nAuthorization: Bearer {cluster.token}\r\n"
+    with ExitStack() as stack:
+        address = "127.0.0.1", cluster.port
+        clients = [stack.enter_context(create_connection(address, PATIENCE)) for _ in range(150)]
+        for text in (request, "Host: localhost\r\n\r\n"):
+            for client in clients:
+                client.sendall(text.encode())
+        assert {client.recv(12) for client in clients} == {b"HTTP/1.1 200"}
