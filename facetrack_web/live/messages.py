@@ -3,10 +3,12 @@
 Any message can be lost, as when Redis restarts. So state is repeated on every beat, and expires.
 """
 
+import math
 from enum import StrEnum
 from typing import Literal, TypedDict
 
 BEAT_SECONDS = 0.25
+DELAY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.3, 1.0, math.inf)
 
 
 class Group(StrEnum):
@@ -94,8 +96,9 @@ class TrackerStatus(TypedDict):
     rate: float
     delay_ms: float
     cameras: list[CameraLoad]
-    frames_total: int
     drops_total: int
+    delay_counts: list[int]
+    """Answered frames, each under the first of `DELAY_BOUNDS` that its delay does not pass."""
     delay_total: float
 
 

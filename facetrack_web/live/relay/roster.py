@@ -8,11 +8,13 @@ from facetrack_web.live.messages import TrackerStatus
 SILENT_BEATS = 6
 # The first tracker to be heard after a start or an outage must not get every camera.
 SETTLING_BEATS = 3
-SATURATED = 0.9
+# Trackers whose busy shares lie within one such step count as equally loaded.
+BUSY_STEP = 0.25
 
 
 class Roster:
-    def __init__(self) -> None:
+    def __init__(self, *, expects_several: bool) -> None:
+        self._settling_beats = SETTLING_BEATS if expects_several else 0
         self._statuses: dict[str, TrackerStatus] = {}
         self._silence: dict[str, int] = {}
         self._beats_with_trackers = 0
@@ -53,7 +55,7 @@ class Roster:
 
         `placed` is this process's (camera, tracker) pairs, which the trackers may not report yet.
         """
-        if self._beats_with_trackers < SETTLING_BEATS:
+        if self._beats_with_trackers < self._settling_beats:
             return None
         cameras = {
             address: {load["id"] for load in status["cameras"]}
@@ -63,12 +65,15 @@ class Roster:
         for other, address in placed:
             if address in cameras:
                 cameras[address].add(other)
+        reported = sum(len(status["cameras"]) for status in self._statuses.values())
+        usual_cost = sum(status["busy"] for status in self._statuses.values()) / max(reported, 1)
 
-        def load(address: str) -> tuple[bool, bool, bool, int, float]:
-            busy = self._statuses[address]["busy"]
+        def load(address: str) -> tuple[bool, bool, int, int, float]:
+            status, count = self._statuses[address], len(cameras[address])
+            busy = status["busy"] + usual_cost * (count - len(status["cameras"]))
             is_doubtful = self._silence[address] > SILENT_BEATS // 2
             is_new_here = camera not in cameras[address]
-            return is_doubtful, is_new_here, busy > SATURATED, len(cameras[address]), busy
+            return is_doubtful, is_new_here, int(busy / BUSY_STEP), count, busy
 
         return min(cameras, key=load, default=None)
 

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from django.conf import settings
+
 from facetrack_web.live.link import Link
 from facetrack_web.live.messages import BEAT_SECONDS, Claim, Group, Message
 from facetrack_web.live.models import Camera
@@ -20,7 +22,7 @@ _CAMERA_CHECK_SECONDS = 1.0
 class Switchboard:
     def __init__(self) -> None:
         self.link = Link(Group.WEB, self._handle)
-        self.roster = Roster()
+        self.roster = Roster(expects_several=bool(settings.REDIS_URL))
         self.audience = Audience(self.link)
         self._streams: dict[str, Stream] = {}
         self._listeners: set[Outbox] = set()

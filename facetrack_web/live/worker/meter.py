@@ -1,9 +1,22 @@
-"""Rates and delays over the last few seconds."""
+"""Rates and delays, over the last few seconds and since the start."""
 
+import bisect
 import time
 from collections import deque
 
+from facetrack_web.live.messages import DELAY_BOUNDS
+
 WINDOW_SECONDS = 2.0
+
+
+class DelayCounts:
+    def __init__(self) -> None:
+        self.counts = [0] * len(DELAY_BOUNDS)
+        self.total = 0.0
+
+    def add(self, seconds: float) -> None:
+        self.counts[bisect.bisect_left(DELAY_BOUNDS, seconds)] += 1
+        self.total += seconds
 
 
 class Meter:

@@ -44,8 +44,8 @@ class Recorder:
         self._pending: dict[uuid.UUID, TrackReport] = {}
         self._adopted: set[int] = set()
         self._stored: dict[uuid.UUID, _Stored] = {}
-        self._deleted: set[uuid.UUID] = set()
-        """Running tracks whose sighting was erased or deleted, and must not come back."""
+        self._deleted: dict[uuid.UUID, int | None] = {}
+        """Running tracks whose sighting was erased or deleted, and who they were taken for."""
         self._renewed_at = 0.0
         self._events: list[str] = []
 
@@ -76,18 +76,21 @@ class Recorder:
         for report in reports:
             if report.ever_named & erased and report.verdict.person_id in {None, *erased}:
                 self._erase(report)
-            elif report.key not in self._deleted and self._has_news(report):
+            elif self._has_news(report):
                 self._store(report)
             with self._lock:
                 if self._pending[report.key] is report:
                     del self._pending[report.key]
             if report.has_ended:
                 self._stored.pop(report.key, None)
-                self._deleted.discard(report.key)
+                self._deleted.pop(report.key, None)
         if time.monotonic() - self._renewed_at >= RENEWAL_SECONDS:
             self._renew([report for report in reports if report.key in self._stored])
 
     def _has_news(self, report: TrackReport) -> bool:
+        if report.key in self._deleted:
+            # Only a new name brings it back, as when an erased person is enrolled again.
+            return report.verdict.person_id not in {None, self._deleted[report.key]}
         stored = self._stored.get(report.key)
         if stored is None or report.has_ended or stored.person_id != report.verdict.person_id:
             return True
@@ -104,7 +107,7 @@ class Recorder:
                 sighting = found
             else:
                 discard(files)
-                self._forget(report)
+                self._forget(report.key, report.verdict.person_id or stored.person_id)
                 return
             was_present, earlier_person = sighting.open_until is not None, sighting.person_id
             if files:
@@ -125,17 +128,18 @@ class Recorder:
         self._stored[report.key] = _Stored(
             sighting.pk, report.verdict.person_id, report.thumbnail, time.monotonic()
         )
+        self._deleted.pop(report.key, None)
         self._events += events
 
     def _erase(self, report: TrackReport) -> None:
         """Erasing a person misses a row that did not bear their name at that moment."""
         if stored := self._stored.get(report.key):
             sightings.delete(Sighting.objects.filter(pk=stored.pk, person=None))
-        self._forget(report)
+        self._forget(report.key, None)
 
-    def _forget(self, report: TrackReport) -> None:
-        self._stored.pop(report.key, None)
-        self._deleted.add(report.key)
+    def _forget(self, key: uuid.UUID, person_id: int | None) -> None:
+        self._stored.pop(key, None)
+        self._deleted[key] = person_id
 
     def _renew(self, reports: list[TrackReport]) -> None:
         rows = [

@@ -15,7 +15,7 @@ from enrollment.gallery import gallery_version, load_gallery
 from facetrack_web.live.link import Link
 from facetrack_web.live.messages import BEAT_SECONDS, FrameMessage, Group, Message, Watching, Wish
 from facetrack_web.live.upkeep import Arguments, DatabaseThread, Result, Trouble, repeat
-from facetrack_web.live.worker.meter import Meter
+from facetrack_web.live.worker.meter import DelayCounts, Meter
 from facetrack_web.live.worker.recorder import Recorder
 from facetrack_web.live.worker.trackers import Trackers
 from tracking.engines import Engine
@@ -23,7 +23,7 @@ from tracking.engines import Engine
 # Every frame of a batch waits for the whole of it, and on a CPU a larger one gains little.
 BATCH_SIZES = {"cpu": 8, "cuda": 256}
 GALLERY_SECONDS = 0.4
-RECORDING_SECONDS = 0.5
+RECORDING_SECONDS = 0.25
 IDLE_STREAM_SECONDS = 10.0
 WISH_SECONDS = 2.0
 DRAIN_SECONDS = 2.0
@@ -55,8 +55,8 @@ class Worker:
         self._watchers: dict[str, tuple[float, list[Wish]]] = {}
         self._wishes: dict[int, dict[str, Wish]] = {}
         self._work, self._delays = Meter(), Meter()
-        self._frames_total = self._drops_total = 0
-        self._delay_total = 0.0
+        self._delay_counts = DelayCounts()
+        self._drops_total = 0
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until `stop` is set, then hand the cameras over and close their sightings."""
@@ -137,8 +137,7 @@ class Worker:
             self._link.post(address, reply)
         self._work.add(time.monotonic() - started)
         for frame in frames:
-            self._frames_total += 1
-            self._delay_total += frame["last_delay"]
+            self._delay_counts.add(frame["last_delay"])
             self._delays.add(frame["last_delay"])
             if stream := self._streams.get(frame["stream"]):
                 stream.delays.add(frame["last_delay"])
@@ -210,8 +209,8 @@ class Worker:
                     }
                     for stream in self._streams.values()
                 ],
-                "frames_total": self._frames_total,
                 "drops_total": self._drops_total,
-                "delay_total": self._delay_total,
+                "delay_counts": self._delay_counts.counts.copy(),
+                "delay_total": self._delay_counts.total,
             },
         )
