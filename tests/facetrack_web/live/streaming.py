@@ -55,7 +55,7 @@ def placement(product):
 
 
 class Source:
-    """Sends a frame only after the last one's answer, on a clock that ignores the machine's load."""
+    """Sends a frame after the last one's answer, on a clock that ignores the machine's load."""
 
     def __init__(self, socket):
         self.socket = socket

@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from facetrack_web.live.protocol import unpack_view
 from tests.facetrack_web.live.streaming import (
@@ -22,7 +22,8 @@ FIELDS = {"track", "x", "y", "w", "h", "yaw", "pitch", "roll", "name", "confiden
 
 
 def test_a_running_camera_learns_a_person_and_forgets_them(either_mode):
-    product, face = either_mode, jpeg_of("collins")
+    # At a size that no other test uses, so that no other sighting has the same thumbnail.
+    product, face = either_mode, jpeg_of("collins", 640, 450)
     camera = product.add_camera("Door")
     with streaming(product, camera) as source:
         answer = source.show(face)
@@ -96,7 +97,8 @@ def test_frames_past_the_limits_are_refused_with_the_cause(product):
     with streaming(product, product.add_camera()) as source:
         assert "too large: 30000 × 30000 pixels" in source.show(vast)["detail"]
         assert source.show(face)["faces"]
-        with pytest.raises(Exception, match="1009"):
+        # The server closes at the message's header, so the client may see a reset and not the code.
+        with pytest.raises(ConnectionClosed):
             source.show(bytes(5 * 2**20))
 
 
@@ -222,3 +224,5 @@ def test_metrics_count_frames_and_tracks(product):
         before = metric("facetrack_frames_total")
         source.show_until(jpeg_of("collins"), lambda _: metric("facetrack_tracks") == 1)
         assert metric("facetrack_frames_total") > before
+        assert metric("facetrack_frame_delay_seconds_count") > before
+        assert metric("facetrack_frame_delay_seconds_sum") > 0
