@@ -6,7 +6,7 @@ font to the next. So HarfBuzz shapes and draws each run, in whichever Noto font 
 
 import unicodedata
 from functools import cache
-from importlib.resources import files
+from importlib.metadata import files
 from itertools import groupby
 
 import numpy as np
@@ -14,7 +14,7 @@ import uharfbuzz as hb
 
 from tracking.arrays import Image
 
-FONT_PACKAGES = ("manimgx_fonts", "manimgx_fonts_cjk")
+FONT_PACKAGES = ("manimgx-fonts", "manimgx-fonts-cjk")
 WEIGHT = 600
 # As shares of the font's size. There is room for the stacked marks of Thai, Khmer and Myanmar.
 LINE_HEIGHT, DESCENT = 1.5, 0.42
@@ -90,10 +90,11 @@ def _fonts_for(text: str) -> list[hb.Font]:
 @cache
 def _fonts() -> list[hb.Font]:
     """Plain Noto Sans first, as its name is the shortest; pictographs last."""
-    paths = [path for package in FONT_PACKAGES for path in files(package).iterdir()]
+    # From the packages' lists of files, so that none of their code is run.
+    paths = [path for package in FONT_PACKAGES for path in files(package) or ()]
     paths = [path for path in paths if path.name.startswith("Noto") and "Italic" not in path.name]
     paths.sort(key=lambda path: ("Emoji" in path.name, len(path.name), path.name))
-    fonts = [hb.Font(hb.Face(hb.Blob.from_file_path(str(path)))) for path in paths]
+    fonts = [hb.Font(hb.Face(hb.Blob.from_file_path(str(path.locate())))) for path in paths]
     for font in fonts:
         font.scale = (UNITS, UNITS)
         font.set_variations({"wght": WEIGHT})

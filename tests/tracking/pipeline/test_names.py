@@ -139,8 +139,9 @@ def test_naming_again_needs_only_the_stored_rows(engine):
             steady(1), lambda t: [("collins", 180, 220, 100), ("hopper", 460 + t, 220, 110)]
         )
 
-    rows = analyze(engine, Gallery.empty(engine.stamp), frames()).rows
-    verdicts = name_again(engine, gallery_of(engine, "hopper"), frames(), rows)
+    analysis = analyze(engine, Gallery.empty(engine.stamp), frames())
+    verdicts = name_again(engine, gallery_of(engine, "hopper"), frames(), analysis.chunks)
+    rows = analysis.rows
     assert {(row["box"][0] > 320, verdicts[row["track"]].name) for row in rows} == {
         (False, ""),
         (True, "hopper"),
