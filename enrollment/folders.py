@@ -35,7 +35,7 @@ def photos_by_person(paths: Iterable[Path]) -> list[Group]:
         for entry in _entries(path) if _is_listable(path) else [path]:
             name = entry.name if _is_listable(entry) else _EXTENSION.sub("", entry.name)
             key = entry.parent, unicodedata.normalize("NFC", name)
-            groups.setdefault(key, Group(name, [])).files.extend(_files_in(entry))
+            groups.setdefault(key, Group(name, [])).files.extend(files_in(entry))
     return [group for group in groups.values() if group.files]
 
 
@@ -83,9 +83,9 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not _STRAY.fullmatch(entry.name))
 
 
-def _files_in(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+def files_in(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
     if not _is_listable(path):
         return [path]
     if (real := path.resolve()) in above:  # A link back to where it lies.
         return []
-    return [file for entry in _entries(path) for file in _files_in(entry, (*above, real))]
+    return [file for entry in _entries(path) for file in files_in(entry, (*above, real))]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import cv2
-import numpy as np
 from django.core.files.storage import default_storage
 
 from enrollment.engine import current_engine
@@ -13,19 +11,20 @@ from enrollment.files import storing
 from enrollment.gallery import load_gallery, update_gallery
 from enrollment.jobs import Run
 from enrollment.models import Person
-from facetrack_web.videos.library import refusing_bad_media
+from facetrack_web.videos.library import poster_of, refusing_bad_media
 from facetrack_web.videos.models import FOLDER, Copy, Track, Video, delete_copies
-from facetrack_web.videos.rows import scratch_file, write_rows
+from facetrack_web.videos.scratch import scratch_file
 from tracking import media
-from tracking.analysis import ROW, Analysis, analyze, name_again
-from tracking.arrays import Image
+from tracking.analysis import Analysis, analyze, name_again
 from tracking.backend import DeviceError
 from tracking.engines import Engine, EngineError
 from tracking.frames import Frame
 from tracking.identity.gallery import Gallery
 from tracking.results import UNKNOWN, Verdict
+from tracking.rows import RowFile
 
-THUMBNAIL_SIZE = 96
+# Many videos begin in black, or with a title.
+POSTER_AT = 0.2
 BATCH = 500
 
 
@@ -36,11 +35,15 @@ class Reading:
         self.footage = footage
         self.frames, self.duration = 0, 0.0
         self.sizes: list[list[int]] = []
+        self.poster = b""
         self._run = run
 
     def __iter__(self) -> Iterator[Frame]:
         for frame in self.footage:
-            self._run.report(self.footage.progress)
+            progress = self.footage.progress
+            self._run.report(progress)
+            if progress >= POSTER_AT and not self.poster:
+                self.poster = poster_of(frame)
             if not self.sizes or self.sizes[-1][1:] != [frame.width, frame.height]:
                 self.sizes.append([self.frames, frame.width, frame.height])
             self.frames += 1
@@ -60,14 +63,12 @@ def opened(video: Video) -> Iterator[media.Video]:
 
 def analyze_video(video: Video, run: Run) -> None:
     engine, gallery = _todays_gallery(run)
-    with opened(video) as footage:
-        reading = Reading(footage, run)
-        analysis = analyze(engine, gallery, reading)
-        browser_type = footage.browser_type if len(reading.sizes) == 1 else ""
-    tracks = _tracks(video, analysis)
-    with scratch_file() as file:
-        write_rows(file, analysis.rows)
-        with storing(FOLDER, ".npy", file) as [rows_file], run.finishing():
+    with scratch_file() as rows:
+        with opened(video) as footage:
+            reading = Reading(footage, run)
+            tracks = _tracks(video, analyze(engine, gallery, reading, spool=rows))
+            browser_type = footage.browser_type if len(reading.sizes) == 1 else ""
+        with storing(FOLDER, ".rows", rows) as [rows_file], run.finishing():
             _forget_the_erased(tracks)
             Track.objects.bulk_create(tracks, BATCH)
             video.row.update(
@@ -76,6 +77,7 @@ def analyze_video(video: Video, run: Run) -> None:
                 duration=reading.duration,
                 sizes=reading.sizes,
                 warning=footage.warning,
+                poster=reading.poster or video.poster,
                 engine=engine.name,
                 browser_type=browser_type,
             )
@@ -83,9 +85,8 @@ def analyze_video(video: Video, run: Run) -> None:
 
 def name_video_again(video: Video, run: Run) -> None:
     engine, gallery = _todays_gallery(run)
-    with opened(video) as footage:
-        rows = np.concatenate([np.empty(0, ROW), *video.rows()])
-        verdicts = name_again(engine, gallery, Reading(footage, run), rows)
+    with opened(video) as footage, default_storage.open(str(video.rows_file)) as rows:
+        verdicts = name_again(engine, gallery, Reading(footage, run), RowFile(rows))
     with run.finishing():
         tracks = list(video.tracks.only("number", "video"))
         for track in tracks:
@@ -105,7 +106,6 @@ def _todays_gallery(run: Run) -> tuple[Engine, Gallery]:
 
 
 def _tracks(video: Video, analysis: Analysis) -> list[Track]:
-    faces = np.bincount(analysis.rows["track"]).tolist()
     return [
         Track(
             video=video,
@@ -114,8 +114,8 @@ def _tracks(video: Video, analysis: Analysis) -> list[Track]:
             confidence=summary.verdict.confidence,
             first_seen=summary.first_seen,
             last_seen=summary.last_seen,
-            faces=faces[number],
-            thumbnail=_small_jpeg(summary.thumbnail),
+            faces=summary.faces,
+            thumbnail=summary.jpeg,
         )
         for number, summary in analysis.tracks.items()
     ]
@@ -135,8 +135,3 @@ def _forget_the_erased(tracks: list[Track]) -> list[Track]:
         _name(track, UNKNOWN)
         track.thumbnail = None
     return orphans
-
-
-def _small_jpeg(bgr: Image) -> bytes:
-    small = cv2.resize(bgr, (THUMBNAIL_SIZE, THUMBNAIL_SIZE), interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

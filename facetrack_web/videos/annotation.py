@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from facetrack_web.videos.formats import Verdicts
-from tracking.analysis import Rows
 from tracking.arrays import Image
 from tracking.media.lettering import letter
 from tracking.results import Verdict
+from tracking.rows import Rows
 
 Colour = tuple[int, ...]
 

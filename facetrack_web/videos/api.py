@@ -1,9 +1,9 @@
 """Uploading videos and steering their jobs. `results_api` has what comes of them."""
 
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import File, Router, UploadedFile
+from ninja import File, Query, Router, UploadedFile
 from ninja import Status as Answer
 from ninja.pagination import paginate
 
@@ -12,7 +12,7 @@ from facetrack_web.accounts.access import SMALL_BODY_BYTES, Request, Role, allow
 from facetrack_web.downloads import stored_file
 from facetrack_web.videos import library, results_api
 from facetrack_web.videos.models import Copy, Naming, Video, delete_copies
-from facetrack_web.videos.schemas import JobOut, VideoDetail, VideoOut
+from facetrack_web.videos.schemas import JobOut, VideoDetail, VideoFilter, VideoOut
 from tracking.media.limits import MAX_VIDEO_BYTES
 
 router = Router(tags=["videos"])
@@ -29,10 +29,12 @@ def upload_video(request: Request, file: File[UploadedFile]) -> Video:
 @router.get("/videos", response=list[VideoOut])
 @allow(Role.VIEWER)
 @paginate
-def list_videos(request: Request, status: Status | None = None) -> QuerySet[Video]:
+def list_videos(request: Request, wanted: Query[VideoFilter]) -> QuerySet[Video]:
     """Newest first."""
-    videos = Video.objects.order_by("-pk")
-    return videos.filter(status=status) if status else videos
+    videos = library.search(wanted.q)
+    if wanted.status:
+        videos = videos.filter(status=wanted.status)
+    return videos.filter(pk__in=wanted.id) if wanted.id else videos
 
 
 @router.get("/videos/{int:video_id}", response=VideoDetail)
@@ -101,6 +103,12 @@ def delete_copy(request: Request, video_id: int, kind: Copy.Kind) -> Answer[None
     """Stop making the copy, or free its space."""
     delete_copies(get_object_or_404(Copy, video__pk=video_id, kind=kind).row)
     return Answer(204, None)
+
+
+@router.get("/videos/{int:video_id}/poster.jpg")
+@allow(Role.VIEWER)
+def get_poster(request: Request, video_id: int) -> HttpResponse:
+    return HttpResponse(bytes(get_object_or_404(Video, pk=video_id).poster), "image/jpeg")
 
 
 @router.get("/videos/{int:video_id}/original")

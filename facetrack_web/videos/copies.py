@@ -8,7 +8,7 @@ from enrollment.jobs import Run
 from facetrack_web.videos.analyzing import Reading, opened
 from facetrack_web.videos.annotation import Annotator
 from facetrack_web.videos.models import FOLDER, Copy
-from facetrack_web.videos.rows import scratch_file
+from facetrack_web.videos.scratch import scratch_file
 from tracking.media.soundtrack import soundtrack
 from tracking.media.writer import VideoWriter, fitted
 

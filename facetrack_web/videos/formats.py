@@ -7,18 +7,13 @@ from typing import Any
 import numpy as np
 
 from facetrack_web.exports import csv_lines
-from tracking.analysis import Rows
 from tracking.results import Verdict
+from tracking.rows import Rows
 
 COLUMNS = "source frame time track x y w h yaw pitch roll name confidence person_id".split()  # noqa: SIM905
 CSV_HEADER = csv_lines([COLUMNS])
-CHUNK_ROWS = 4096
 
 Verdicts = Mapping[int, Verdict]
-
-
-def in_chunks(rows: Rows) -> Iterator[Rows]:
-    return (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
 
 
 def as_csv(source: str, chunks: Iterable[Rows], verdicts: Verdicts) -> Iterator[str]:

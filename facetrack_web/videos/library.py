@@ -6,16 +6,31 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any, TypeVar
 
+import cv2
 from django.core.files import File
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from enrollment.errors import Refusal, refusing_full_disk
 from enrollment.files import storing
 from enrollment.jobs import Job, Status
-from facetrack_web.videos.models import FOLDER, MAX_NAME_LENGTH, Copy, Naming, Video, delete_copies
+from enrollment.names import search_key
+from facetrack_web.videos.models import (
+    FOLDER,
+    MAX_NAME_LENGTH,
+    Copy,
+    Naming,
+    Track,
+    Video,
+    delete_copies,
+)
+from tracking.detection.search import resized
+from tracking.frames import Frame
 from tracking.media import LimitError, MediaError, open_video
 
 AnyJob = TypeVar("AnyJob", bound=Job)
+
+POSTER_SIDE = 640
 
 
 class TooLarge(Refusal):
@@ -40,11 +55,12 @@ def refusing_bad_media() -> Iterator[None]:
 
 def add_video(file: "File[Any]") -> Video:
     """Store a file and queue its analysis, if its first picture can be decoded."""
+    name = unicodedata.normalize("NFC", PurePath(file.name or "video").name)[:MAX_NAME_LENGTH]
     with refusing_bad_media(), open_video(file) as footage:
         video = Video(
-            name=unicodedata.normalize("NFC", PurePath(file.name or "video").name)[
-                :MAX_NAME_LENGTH
-            ],
+            name=name,
+            search_key=search_key(name),
+            poster=poster_of(next(iter(footage))),
             size=file.size,
             sizes=[[0, *footage.size]],
             duration=footage.duration,
@@ -55,6 +71,21 @@ def add_video(file: "File[Any]") -> Video:
         video.save()
         video.enqueue()
     return video
+
+
+def poster_of(frame: Frame) -> bytes:
+    scale = min(POSTER_SIDE / max(frame.width, frame.height), 1)
+    small = resized(frame.bgr, scale)
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+
+
+def search(words: str) -> QuerySet[Video]:
+    """The videos that have each word in their file's name or a person's, newest first."""
+    found = Video.objects.defer("poster").order_by("-pk")
+    for word in search_key(words[:MAX_NAME_LENGTH]).replace("\0", " ").split():
+        showing = Track.objects.filter(person__search_key__contains=word).values("video")
+        found = found.filter(Q(search_key__contains=word) | Q(pk__in=showing))
+    return found
 
 
 def cancel(job: Job) -> None:

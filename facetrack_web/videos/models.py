@@ -6,17 +6,19 @@ The jobs import their work when they run, which keeps start-up quick.
 """
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from django.core.files.storage import default_storage
 from django.db import models, transaction
+from django.db.models import F, Min, Sum
 from django.utils import timezone
 
 from enrollment.jobs import Job, Run
 from enrollment.models import Person
 
 if TYPE_CHECKING:
-    from tracking.analysis import Rows
     from tracking.results import Verdict
+    from tracking.rows import Rows
 
 FOLDER = "videos"
 MAX_NAME_LENGTH = 255
@@ -26,7 +28,9 @@ class Video(Job):
     queue = "videos"
 
     name = models.CharField(max_length=MAX_NAME_LENGTH, help_text="The uploaded file's name.")
+    search_key = models.TextField(default="", editable=False)
     file = models.FileField()
+    poster = models.BinaryField(default=b"", help_text="A small JPEG of one frame.")
     size = models.PositiveBigIntegerField(help_text="In bytes.")
     uploaded_at = models.DateTimeField(default=timezone.now)
     sizes = models.JSONField(help_text="[first frame, width, height], for each change of size.")
@@ -51,9 +55,10 @@ class Video(Job):
 
     def rows(self, start: float = 0, end: float = float("inf")) -> Generator["Rows", None, None]:
         """The rows from `start` to `end` seconds, both included, in chunks."""
-        from facetrack_web.videos.rows import read_rows
+        from tracking.rows import RowFile
 
-        return read_rows(str(self.rows_file), start, end)
+        with default_storage.open(str(self.rows_file)) as file:
+            yield from RowFile(file).between(start, end)
 
     def verdicts(self, only: set[int] | None = None) -> dict[int, "Verdict"]:
         """Today's names, for all the tracks or for some."""
@@ -62,6 +67,12 @@ class Video(Job):
         tracks = self.tracks.all() if only is None else self.tracks.filter(number__in=only)
         fields = tracks.values_list("number", "person", "person__name", "confidence")
         return {number: Verdict(pk, name or "", sure) for number, pk, name, sure in fields}
+
+    def people(self) -> list[dict[str, Any]]:
+        """Who is named in it, those with the most faces first, each with one of their tracks."""
+        named = self.tracks.filter(person__isnull=False).values("person_id")
+        listed = named.annotate(name=F("person__name"), track=Min("number"), shown=Sum("faces"))
+        return list(listed.order_by("-shown", "track"))
 
     def size_at(self, frame: int) -> tuple[int, int]:
         return next((w, h) for first, w, h in reversed(self.sizes) if first <= frame)

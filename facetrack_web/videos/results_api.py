@@ -20,7 +20,7 @@ from facetrack_web.videos.models import Track, Video
 from facetrack_web.videos.schemas import FramesOut, LaneOut, TrackOut
 from facetrack_web.videos.sequences import face_sequence
 from facetrack_web.videos.timeline import Lane, timeline
-from tracking.analysis import ROW
+from tracking.rows import ROW
 
 router = Router(tags=["videos"])
 

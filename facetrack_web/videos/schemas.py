@@ -1,11 +1,24 @@
 """What the API says about videos."""
 
 from datetime import datetime
+from typing import Annotated
 
 from ninja import Field, Schema
 
 from enrollment.jobs import Status
 from facetrack_web.videos.models import Track, Video
+
+
+class VideoFilter(Schema):
+    q: str = Field("", description="Words of the file's name, or of the name of someone in it.")
+    status: Status | None = None
+    id: list[Annotated[int, Field(ge=1, lt=2**63)]] = Field([], description="Only these videos.")
+
+
+class PersonInVideo(Schema):
+    person_id: int
+    name: str
+    track: int = Field(description="Their first track.")
 
 
 class JobOut(Schema):
@@ -28,6 +41,7 @@ class VideoOut(JobOut):
     warning: str = Field(description="What could not be read.")
     engine: str
     browser_type: str = Field(description="Empty if a browser needs a playable copy.")
+    people: list[PersonInVideo] = Field(description="Those who show the longest come first.")
 
     @staticmethod
     def resolve_width(video: Video) -> int:
@@ -79,6 +93,7 @@ class SpanOut(Schema):
 class LaneOut(Schema):
     person_id: int | None = Field(description="Null for all the unknown faces together.")
     name: str
+    track: int = Field(description="Their first track.")
     seconds: float = Field(description="How long they are in the video.")
     spans: list[SpanOut]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import cv2
 from django.core.files.storage import default_storage
 
-from facetrack_web.videos.formats import CSV_HEADER, as_csv, in_chunks
+from facetrack_web.videos.formats import CSV_HEADER, as_csv
 from facetrack_web.videos.models import Track
 from tracking.geometry import crop_face, warps_from_landmarks
 from tracking.media.replay import frames_of
@@ -32,7 +32,7 @@ def face_sequence(track: Track) -> Iterator[bytes]:
     """A ZIP archive of the track's rows as CSV, and one PNG for each, named after its frame."""
     video, rows, outbox = track.video, track.rows(), _Outbox()
     with zipfile.ZipFile(outbox, "w") as archive, default_storage.open(str(video.file)) as file:
-        table = as_csv(video.name, in_chunks(rows), video.verdicts({track.number}))
+        table = as_csv(video.name, [rows], video.verdicts({track.number}))
         archive.writestr("faces.csv", CSV_HEADER + "".join(table))
         for frame, row in frames_of(file, rows):
             face = crop_face(frame.bgr, warps_from_landmarks(row["landmarks"]))

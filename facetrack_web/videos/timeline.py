@@ -20,6 +20,7 @@ class Lane:
 
     person_id: int | None
     name: str
+    track: int
     seconds: float = 0.0
     spans: list[Span] = field(default_factory=list)
 
@@ -27,9 +28,10 @@ class Lane:
 def timeline(video: Video) -> list[Lane]:
     """In order of appearance, and the unknown last."""
     lanes: dict[int | None, Lane] = {}
-    fields = "person", "person__name", "first_seen", "last_seen"
-    for person, name, start, last in video.tracks.order_by("first_seen").values_list(*fields):
-        lane = lanes.setdefault(person, Lane(person, name or ""))
+    tracks = video.tracks.order_by("first_seen", "number")
+    fields = "person", "person__name", "number", "first_seen", "last_seen"
+    for person, name, number, start, last in tracks.values_list(*fields):
+        lane = lanes.setdefault(person, Lane(person, name or "", number))
         end = last + 1 / video.rate
         covered = lane.spans[-1].end if lane.spans else 0.0
         lane.seconds += max(end - max(start, covered), 0)

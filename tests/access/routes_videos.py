@@ -12,6 +12,7 @@ ROUTES = {
     "GET /api/videos/<video_id>/copies/<kind>": "viewer",
     "POST /api/videos/<video_id>/copies/<kind>": "viewer",
     "DELETE /api/videos/<video_id>/copies/<kind>": "operator",
+    "GET /api/videos/<video_id>/poster.jpg": "viewer",
     "GET /api/videos/<video_id>/original": "viewer",
     "GET /api/videos/<video_id>/timeline": "viewer",
     "GET /api/videos/<video_id>/tracks": "viewer",

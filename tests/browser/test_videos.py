@@ -71,7 +71,9 @@ def test_upload_several_then_cancel_retry_and_delete(pages, product):
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(long).to_have_count(0)
     page.get_by_role("button", name="Retry <b>x.mp4").click()
-    expect(short).to_contain_text("Done")
+    expect(short).to_contain_text("No one was named")
+    page.get_by_role("searchbox").fill("another")
+    expect(page.get_by_text("No video matches")).to_be_visible()
     expect(page.locator("#uploads li")).to_have_count(0)
 
 

@@ -124,16 +124,28 @@ def test_names_and_file_names_stay_text(analyze, collins):
     assert results["'@Zoe\u0308’s 100%.png"][0]["name"] == '\'=1+1, "李"'
 
 
+def test_a_folder_stands_for_its_files_but_the_stray_ones(collins, tmp_path):
+    photo = save(pictures(1)[0], "PNG")
+    files = {"a.png": photo, "below/b.png": photo, ".DS_Store": b"\0", "Thumbs.db": b"\0"}
+    (tmp_path / "in/below").mkdir(parents=True)
+    for name, content in files.items():
+        (tmp_path / "in" / name).write_bytes(content)
+    for _ in range(2):
+        call_command("analyze", tmp_path / "in", csv=tmp_path / "in/out.csv")
+    rows = table((tmp_path / "in/out.csv").read_text())
+    assert [row["source"] for row in rows] == ["a.png", "b.png"]
+
+
 def test_a_stale_gallery_is_rebuilt_first(analyze):
     Vector.objects.update(stamp="other weights")
     assert analyze({"a.png": save(pictures(1)[0], "PNG")})["a.png"][0]["name"] == "Eileen Collins"
 
 
-def test_the_results_never_replace_an_input(collins, tmp_path):
+def test_the_results_never_replace_a_video(collins, tmp_path):
     clip = tmp_path / "clip.mp4"
     clip.write_bytes(meeting())
-    with pytest.raises(CommandError, match="is an input"):
-        call_command("analyze", clip, csv=clip)
+    with pytest.raises(CommandError, match="is a video"):
+        call_command("analyze", tmp_path / "another.mp4", csv=clip)
     with pytest.raises(CommandError, match="cannot be written"):
         call_command("analyze", clip, csv=tmp_path / "missing/out.csv")
     assert clip.read_bytes() == meeting()
@@ -147,7 +159,7 @@ def test_it_shows_progress_on_a_terminal_with_an_empty_data_folder(new_product, 
     shown = b""
     with subprocess.Popen(command, env=new_product().environment, stderr=theirs) as process:
         os.close(theirs)
-        with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
             while b" left" not in shown:
                 shown += terminal.read(1000)
         process.kill()

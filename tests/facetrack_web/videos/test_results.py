@@ -16,10 +16,11 @@ from enrollment.export import export_person
 from enrollment.jobs import run_here
 from enrollment.models import Vector
 from enrollment.people import erase, rename
-from facetrack_web.videos import analyzing, copies, library, results_api, rows
+from facetrack_web.videos import analyzing, copies, library, results_api
 from facetrack_web.videos.models import Copy, Naming
 from tests.facetrack_web.videos.uploading import meeting, stored_videos, table
 from tests.variants import pictures, resizing_clip
+from tracking import rows
 from tracking.media import open_video
 
 ACTOR = Actor(None, "test")
@@ -89,6 +90,23 @@ def test_the_timeline_says_who_appeared_when(get, collins):
     assert unknown["seconds"] == pytest.approx(2 - span["start"])
 
 
+def test_the_list_shows_a_poster_and_who_appears_and_can_be_searched(get, video, client_as):
+    def found(**query):
+        return client_as("viewer").get("/api/videos", query).json()["items"]
+
+    other = library.add_video(ContentFile(meeting(), "Other.mp4"))
+    assert [[each["name"] for each in item["people"]] for item in found()] == [
+        [],
+        ["Eileen Collins"],
+    ]
+    for words in ("reunion D'ÉTÉ", "collins", "eileen réunion"):
+        assert [item["id"] for item in found(q=words)] == [video.pk]
+    assert found(q="other collins") == found(status="failed") == []
+    assert [item["id"] for item in found(id=[other.pk, 999])] == [other.pk]
+    poster = cv2.imdecode(np.frombuffer(get("poster.jpg").body, np.uint8), 1)
+    assert cv2.absdiff(poster, pictures(11)[10]).mean() < 5
+
+
 def test_a_face_sequence_holds_the_face_still(get):
     track = get("tracks").json()["items"][0]
     answer = get(f"tracks/{track['track']}/faces.zip")
@@ -114,7 +132,7 @@ def test_the_annotated_video_shows_boxes_and_todays_name(get, video, collins, tm
         cv2.absdiff(a.bgr, b.bgr).max(axis=2) > 60 for a, b in zip(before, original, strict=True)
     ]
     row = table(get("faces.csv").body.decode())[0]
-    x, y, w, h = (round(float(row[key])) for key in "xywh")
+    x, y, h = (round(float(row[key])) for key in "xyh")
     assert changed[0][y : y + h, x - 1 : x + 2].any(axis=1).mean() > 0.5
     assert not changed[0][y + h + 4 :].any()
     assert not changed[26].any()
@@ -142,8 +160,8 @@ def test_erasing_a_person_reaches_every_result(get, video, collins, tmp_path):
 
 
 def erasing_after(function, person):
-    def wrapped(*arguments):
-        result = function(*arguments)
+    def wrapped(*arguments, **options):
+        result = function(*arguments, **options)
         erase(person, ACTOR)
         return result
 

@@ -8,8 +8,10 @@ from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
 from enrollment.engine import current_engine
+from enrollment.folders import files_in
 from enrollment.gallery import load_gallery, update_gallery
-from facetrack_web.videos.formats import CSV_HEADER, as_csv, in_chunks
+from facetrack_web.videos.formats import CSV_HEADER, as_csv
+from facetrack_web.videos.scratch import scratch_file
 from tracking.analysis import analyze
 from tracking.backend import DeviceError
 from tracking.engines import EngineError
@@ -24,12 +26,17 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="video or photo")
+        parser.add_argument(
+            "inputs", nargs="+", type=Path, metavar="INPUT", help="video, photo or folder"
+        )
         parser.add_argument("--csv", required=True, type=Path, metavar="OUT", help="for results")
 
     def handle(self, *args: Any, inputs: list[Path], csv: Path, **options: Any) -> None:
-        if csv.exists() and any(path.exists() and path.samefile(csv) for path in inputs):
-            raise CommandError(f"{csv} is an input. Choose another file for the results.")
+        # `--csv *.mp4` would put the results in place of the first video.
+        if csv.is_file() and _is_footage(csv):
+            raise CommandError(f"{csv} is a video or a photo. Choose another file for the results.")
+        results = csv.resolve()
+        inputs = [file for path in inputs for file in files_in(path) if file.resolve() != results]
         try:
             self.engine = current_engine()
         except (EngineError, DeviceError) as error:
@@ -59,10 +66,10 @@ class Command(BaseCommand):
         return refused
 
     def _analyze(self, path: Path, out: TextIO, bar: "tqdm[Any]") -> None:
-        with open_footage(path) as footage:
-            analysis = analyze(self.engine, self.gallery, _advancing(bar, footage))
-        verdicts = {number: track.verdict for number, track in analysis.tracks.items()}
-        out.writelines(as_csv(path.name, in_chunks(analysis.rows), verdicts))
+        with scratch_file() as rows, open_footage(path) as footage:
+            analysis = analyze(self.engine, self.gallery, _advancing(bar, footage), spool=rows)
+            verdicts = {number: track.verdict for number, track in analysis.tracks.items()}
+            out.writelines(as_csv(path.name, analysis.chunks, verdicts))
         named = sum(verdict.person_id is not None for verdict in verdicts.values())
         self._tell(self.stdout, path, f"{len(verdicts)} tracked, {named} named")
         if footage.warning:
@@ -71,6 +78,14 @@ class Command(BaseCommand):
     def _tell(self, stream: Any, path: Path, message: str) -> None:
         with tqdm.external_write_mode():
             stream.write(f"{os.fsencode(path).decode(errors='replace')}: {message}")
+
+
+def _is_footage(path: Path) -> bool:
+    try:
+        with open_footage(path):
+            return True
+    except MediaError:
+        return False
 
 
 def _bar(title: str, total: int) -> "tqdm[Any]":

@@ -9,6 +9,9 @@ const ENDINGS = { done: ["Done", "success"], failed: ["Failed", "error"], cancel
 
 export const pathOf = (video) => `/api/videos/${video.id}`;
 
+export const trackPicture = (video, track) =>
+  el("img", { class: "avatar", src: `${pathOf(video)}/tracks/${track}/thumbnail.jpg`, alt: "", loading: "lazy" });
+
 /** `doing` names the work while it runs. */
 export function jobStatus({ status, progress, seconds_left: left, error }, doing) {
   const line = (label, text) => el("div", {}, label, text && el("span", { class: "small muted numeric" }, text));

@@ -3,12 +3,13 @@
 import { el, icon } from "../dom.js";
 import { clock, duration, percent } from "../format.js";
 import { personColour } from "../overlay.js";
-import { pathOf } from "./jobs.js";
+import { pathOf, trackPicture } from "./jobs.js";
 
+const noPicture = () => el("span", { class: "avatar" }, icon("person"));
 const nameOf = ({ name }) => el("bdi", {}, name || "Unknown");
 
 /** A click seeks to that moment. The arrow keys go from one appearance to the next. */
-export function lane({ person_id: person, name, seconds, spans }, video, player) {
+export function lane({ person_id: person, name, track, seconds, spans }, video, player) {
   const share = (time) => `${(100 * time) / video.duration}%`;
   const steps = {
     ArrowRight: () => spans.find(({ start }) => start > player.time),
@@ -23,7 +24,7 @@ export function lane({ person_id: person, name, seconds, spans }, video, player)
       role: "button",
       tabindex: 0,
       "aria-label": `Go to the next appearance of ${name || "an unknown face"}`,
-      style: { "--colour": personColour(person) },
+      style: { "--colour": person ? personColour(person) : "var(--border-strong)" },
       onclick: (event) => player.seek(timeAt(event)),
       onpointermove: (event) => (bar.title = clock(timeAt(event))),
       onkeydown: (event) => {
@@ -38,11 +39,11 @@ export function lane({ person_id: person, name, seconds, spans }, video, player)
   const timeAt = ({ clientX }) => Math.max((clientX - bar.getBoundingClientRect().left) / bar.clientWidth, 0) * video.duration;
   const who = el(person ? "a" : "strong", { class: "truncate", href: person && `/people/${person}/` }, nameOf({ name }));
   const when = el("small", { class: "muted numeric" }, `from ${clock(spans[0].start)} · ${duration(Math.max(seconds, 1))} in all`);
-  return el("li", { class: "lane" }, el("div", {}, who, when), bar);
+  return el("li", { class: "lane" }, person ? trackPicture(video, track) : noPicture(), el("div", { class: "what" }, who, when), bar);
 }
 
 export function trackLine(track, video, player) {
-  const picture = track.thumbnail ? el("img", { class: "avatar", src: track.thumbnail, alt: "" }) : el("span", { class: "avatar" }, icon("person"));
+  const picture = track.thumbnail ? trackPicture(video, track.track) : noPicture();
   const facts = [`#${track.track}`, `${clock(track.first_seen)}–${clock(track.last_seen)}`, track.name && percent(track.confidence)];
   const text = el(
     "span",

@@ -70,6 +70,7 @@ function offerAnnotated(video) {
 }
 
 function showResults(video) {
+  byId("waiting").hidden = true;
   byId("results").hidden = false;
   const player = new Player(video, (time) => byId("timeline").style.setProperty("--played", time / video.duration));
   const list = (id, render, pageSize, empty) =>
@@ -107,10 +108,11 @@ try {
   showHeader(video);
   if (video.status !== "done") {
     await follow(byId("pending"), "Analyzing", (latest) => (video = latest));
-    byId("pending").hidden = video.status === "done";
+    byId("pending").hidden = false;
     showHeader(video);
   }
   if (video.status === "done") showResults(video);
 } catch (error) {
   fill(byId("pending"), errorState(error, () => location.reload())).hidden = false;
+  byId("waiting").hidden = false;
 }
