@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from facetrack_web.poses import views
+
+urlpatterns = [
+    path("pose/", views.explorer_page),
+    path("pose/<int:space_id>/", views.explorer_page),
+    path("pose/library/", views.library_page),
+    path("pose/record/", views.recording_page),
+]

@@ -29,7 +29,9 @@ class Eigenspace:
     """(components, values), orthonormal, the strongest first."""
     explained: Floats
     """Each component's share of the sequence's variance."""
-    yaws: Floats
+    points: Floats
+    """Where the sequence's own faces lie, (frames, components)."""
+    curve_yaws: Floats
     """Rising angles, at which `curve` gives the manifold."""
     curve: Floats
     """(angles, components)"""
@@ -50,6 +52,7 @@ class Eigenspace:
             mean,
             components,
             (strengths**2 / (strengths**2).sum())[: len(components)],
+            (vectors - mean) @ components.T,
             manifold.yaws,
             (manifold.vectors[representation] - mean) @ components.T,
         )
@@ -67,7 +70,7 @@ class Eigenspace:
         outside = ((vectors - self.mean - points @ self.components) ** 2).sum(1)
         return Placement(
             points,
-            self.yaws[nearest] + shares[each, nearest] * np.diff(self.yaws)[nearest],
+            np.interp(nearest + shares[each, nearest], np.arange(len(self.curve)), self.curve_yaws),
             np.sqrt((within[each, nearest] + outside) / len(self.mean)),
         )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracking.pose.eigenspace import Eigenspace
+from tracking.pose.atlas import Atlas
 from tracking.pose.turns import SIZE, YAW_STEP, Representation, Turn
 from tracking.weights import SHIPPED
 
@@ -36,8 +36,8 @@ def shipped_turn(name: str) -> Turn:
 
 
 @cache
-def generic_eigenspace(representation: Representation) -> Eigenspace:
-    return Eigenspace.of(shipped_turn("level"), representation)
+def generic_atlas() -> Atlas:
+    return Atlas.of(shipped_turn("level"))
 
 
 @cache

@@ -9,7 +9,7 @@ import numpy as np
 from tracking.arrays import Floats, Image
 from tracking.backend import CPU
 from tracking.frames import Frame
-from tracking.pose.framing import head_warps, landmark_rolls
+from tracking.pose.framing import head_warps
 from tracking.pose.gabor import WAVES_PER_FACE, GaborTransform
 
 SIZE = 64
@@ -38,10 +38,15 @@ class Turn:
     def from_heads(cls, heads: Image, yaws: Floats) -> "Turn":
         return cls(yaws, {each: describe(heads, each) for each in Representation})
 
+    @property
+    def faces(self) -> Image:
+        """(frames, SIZE, SIZE)"""
+        return as_pictures(self.vectors[Representation.INTENSITY], Representation.INTENSITY)
 
-def cut_heads(frames: Sequence[Frame], boxes: Floats, landmarks: Floats) -> Image:
-    """Upright grey heads, (n, SIZE, SIZE), one from each frame."""
-    warps = head_warps(boxes, landmark_rolls(landmarks), BOX_HEIGHTS)
+
+def cut_heads(frames: Sequence[Frame], boxes: Floats, rolls: Floats) -> Image:
+    """Upright grey heads, (n, SIZE, SIZE), one from each frame. `rolls` are in radians."""
+    warps = head_warps(boxes, rolls, BOX_HEIGHTS)
     return CPU.download(CPU.sample(frames, warps, SIZE)).astype(np.uint8)
 
 

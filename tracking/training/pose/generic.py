@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracking.frames import Frame
+from tracking.pose.framing import landmark_rolls
 from tracking.pose.turns import Turn, cut_heads, mean_turn
 from tracking.training.datasets import LabelledFace
 from tracking.training.pose.heads import stated_angles
@@ -23,7 +24,7 @@ def studio_turns(faces: Sequence[LabelledFace], pitch: float = 0.0) -> dict[str,
             cut_heads(
                 [Frame.from_bgr(face.image()) for face, _ in seen],
                 np.array([face.box for face, _ in seen]),
-                np.array([face.landmarks for face, _ in seen]),
+                landmark_rolls(np.array([face.landmarks for face, _ in seen])),
             ),
             np.array([yaw for _, yaw in seen], np.float32),
         )
