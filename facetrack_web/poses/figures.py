@@ -33,7 +33,9 @@ def figures(atlas: Atlas) -> Json:
             "curve_yaws": _rounded(space.curve_yaws),
             "explained": _rounded(space.explained, 4),
             "bend": bend(atlas.yaws, space.points),
-            "eigen_images": list(map(_data_url, as_pictures(space.components[:EIGEN_IMAGES], each))),
+            "eigen_images": list(
+                map(_data_url, as_pictures(space.components[:EIGEN_IMAGES], each))
+            ),
         }
         for each, space in atlas.spaces.items()
     }

@@ -20,7 +20,7 @@ class TurnError(ValueError):
 
 
 def turning_frames(yaws: Floats) -> NDArray[np.intp]:
-    """Rising indices, spread evenly along the head's way, however long it rested anywhere."""
+    """Rising indices, spread evenly over the head's angles, however long it rested anywhere."""
     if len(yaws) < FEWEST_FRAMES:
         raise TurnError(
             f"The sequence is too short: at least {FEWEST_FRAMES} frames must show the face, "
@@ -28,7 +28,8 @@ def turning_frames(yaws: Floats) -> NDArray[np.intp]:
         )
     chosen = _widest_window(yaws)
     if len(chosen) > MOST_FRAMES:
-        way = np.cumsum(np.abs(np.diff(yaws[chosen], prepend=yaws[chosen[0]])) + 0.01)
+        _, step, crowds = np.unique(yaws[chosen] // 5, return_inverse=True, return_counts=True)
+        way = np.cumsum(1 / crowds[step])
         marks = np.linspace(way[0], way[-1], MOST_FRAMES - 2)
         ends = [yaws[chosen].argmin(), yaws[chosen].argmax()]
         chosen = chosen[np.union1d(np.searchsorted(way, marks), ends)]

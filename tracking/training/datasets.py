@@ -50,14 +50,18 @@ class LabelledFace:
 
     @property
     def held_out(self) -> bool:
-        """No embedder learns from these people, so they can calibrate and measure it."""
-        return zlib.crc32(self.person.encode()) % 100 < HELD_OUT_PERCENT
+        return is_held_out(self.person)
 
     def image(self) -> Image:
         return read_picture(self.path)
 
     def crop(self) -> Image:
         return crop_face(self.image(), warps_from_landmarks(self.landmarks))
+
+
+def is_held_out(person: str) -> bool:
+    """No embedder or pose estimator learns from these people, so they can measure it."""
+    return zlib.crc32(person.encode()) % 100 < HELD_OUT_PERCENT
 
 
 def read_picture(path: Path) -> Image:

@@ -21,6 +21,7 @@ from tests.tracking.pose.turning import turn, turn_video, turned
 from tests.variants import encode, pictures
 
 SEQUENCES, SPACES = "/api/pose/sequences", "/api/pose/eigenspaces"
+pytestmark = pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 
 
 @pytest.fixture

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.pose import stranger_turns
 from tests.samples import SHARED, needs_shared
+from tests.tracking.pipeline.scenes import engine_named
 from tracking.pose.atlas import Atlas
 from tracking.pose.eigenspace import Eigenspace, bend
 from tracking.pose.generic import generic_atlas, shipped_turn, turning_fan
 from tracking.pose.turns import SIZE, Representation, Turn, describe, mean_turn
-from tracking.training.datasets import LabelledFace
-from tracking.training.pose.generic import studio_turns
 
 each_representation = pytest.mark.parametrize("representation", Representation)
 
@@ -94,17 +94,7 @@ def test_a_fan_lies_further_from_the_manifold_than_other_faces(representation):
 @pytest.fixture(scope="module")
 def strangers():
     """Real sequences, from profile to profile, of the two people whom no training has seen."""
-    from tests.tracking.pipeline.scenes import engine_named
-    from tracking.detection.search import scan
-    from tracking.frames import Frame
-
-    detector, faces = engine_named("neural", SHARED / "models").detector, []
-    for path in sorted(SHARED.glob("data/faces/pointing04/Person[01][09]/*[0-9]+0[+-]*.jpg")):
-        found = scan(detector, Frame.from_bgr(cv2.imread(str(path))), 48, detector.weak_score)
-        best = found.scores.argmax()
-        series = f"pointing04/{path.stem[:9]}"
-        faces.append(LabelledFace(path, series, found.boxes[best], found.landmarks[best], 1))
-    turns = list(studio_turns(faces).values())
+    turns = stranger_turns(engine_named("neural", SHARED / "models"), SHARED / "data")
     assert [len(turn.yaws) for turn in turns] == [13] * 4
     return turns
 

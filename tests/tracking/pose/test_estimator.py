@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.pose import london_in_order, mirror_errors, poses_of
+from benchmarks.pose import in_order, london, poses_of
 from tests.samples import SHARED, needs_shared, scene
 from tests.tracking.pose.turning import turn, turned
 from tests.tracking.strict import STRICT
@@ -13,6 +13,7 @@ from tracking.geometry import FACE_TEMPLATE
 from tracking.identity.gallery import Gallery
 from tracking.pose.estimator import PoseEstimator
 from tracking.pose.framing import landmark_rolls
+from tracking.training.datasets import is_held_out
 
 estimator = PoseEstimator.shipped()
 BOX = np.float32([[118, 62, 84, 116]])
@@ -69,5 +70,9 @@ def test_the_smoothed_yaw_of_a_turning_head_lags_by_less_than_two_frames(engine)
 
 @needs_shared
 def test_real_people_outside_the_training_have_their_views_in_order(engine):
-    people = sorted(SHARED.glob("data/faces/london/neutral_front/*.jpg"))
-    assert london_in_order(engine, SHARED / "data", people) == 1
+    sittings = [views for person, views in london(SHARED / "data") if is_held_out(person)][:8]
+    pictures = [cv2.imread(str(path)) for views in sittings for path in views]
+    yaws = poses_of(engine, pictures)[:, 0]
+    assert in_order(yaws.reshape(8, 5)).all()
+    mirrored = poses_of(engine, [cv2.flip(picture, 1) for picture in pictures[:15]])[:, 0]
+    assert np.abs(yaws[:15] + mirrored).mean() < 3

@@ -7,6 +7,7 @@ from tracking.pose.gabor import (
     ORIENTATIONS,
     WAVES_PER_FACE,
     GaborTransform,
+    kernel_factors,
     mirror_order,
 )
 
@@ -25,16 +26,24 @@ def grating(frequency, angle, phase=0.0):
     return np.cos(2 * np.pi * frequency * along + phase).astype(np.float32)[None]
 
 
+def whole_kernels():
+    """(kernels, grid, grid, size, size)"""
+    return np.einsum("kiy,kjx->kijyx", *kernel_factors(SIZE, GRID, WAVES_PER_FACE))
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_magnitudes_agree_with_opencvs_kernels(seed):
-    picture = noise(seed) - 127.5
-    for (frequency, angle), ours in zip(KERNELS, transform(picture)[0], strict=True):
+def test_the_two_products_equal_filtering_with_whole_kernels(seed):
+    expected = np.abs((whole_kernels() * noise(seed)).sum((3, 4)))
+    assert transform(noise(seed))[0] == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_kernels_are_opencvs_but_for_their_mean():
+    for (frequency, angle), ours in zip(KERNELS, whole_kernels()[:, 3, 3], strict=True):
         wavelength = SIZE / frequency
         shape = (SIZE, SIZE), ENVELOPE * wavelength, np.radians(angle), wavelength, 1
         real, imaginary = (cv2.getGaborKernel(*shape, psi) for psi in (0, np.pi / 2))
-        theirs = abs(((real + 1j * imaginary) * picture[0]).sum()) / (2 * np.pi * shape[1] ** 2)
-        # OpenCV's kernels are not zero-mean, which accounts for the small difference.
-        assert ours[GRID // 2, GRID // 2] == pytest.approx(theirs, rel=0.1, abs=0.4)
+        theirs = real + 1j * imaginary
+        assert abs(np.vdot(ours, theirs)) > 0.97 * np.linalg.norm(ours) * np.linalg.norm(theirs)
 
 
 def test_no_kernel_responds_to_an_even_grey_even_at_the_border():
