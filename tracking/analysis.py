@@ -23,6 +23,7 @@ from tracking.views import look_at
 
 LOOK_EVERY_S = 0.3
 THUMBNAIL_SIZE = 96
+BURST_FRAMES, BURST_PIXELS = 15, 8_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ def analyze(
     splits: list[tuple[Split, float]] = []
 
     def results() -> Iterator[FrameResult]:
-        yield from map(tracker.update, _upright(engine, frames))
+        yield from map(tracker.update, _in_bursts(_upright(engine, frames)))
         yield tracker.finish()
 
     def records() -> Iterator[tuple[object, ...]]:
@@ -117,6 +118,13 @@ def _upright(engine: Engine, frames: Iterable[Frame]) -> Iterator[Frame]:
     if len(first) == 1:
         first = [upright(engine.detector, first[0])]
     return itertools.chain(first, rest)
+
+
+def _in_bursts(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Decoder and tracker push each other out of the CPU's caches, so each gets a longer turn."""
+    for first in frames:
+        more = min(BURST_FRAMES, BURST_PIXELS // first.luma.size)
+        yield from [first, *itertools.islice(frames, more)]
 
 
 def _small_jpeg(picture: Image) -> bytes:

@@ -1,6 +1,5 @@
 """Where the numerics run. The mathematics is written once, over `Backend.xp`."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +7,8 @@ import numpy as np
 
 from tracking.arrays import Array, Floats
 from tracking.frames import Frame
-from tracking.geometry import warp_patch
 
 DEVICES = ("auto", "cpu", "cuda")
-CLOSEST_STEP = 0.75
-"""Patches are sampled from the pyramid level where samples lie 1 to 2 times this many pixels apart."""
 
 
 class DeviceError(RuntimeError):
@@ -42,12 +38,9 @@ class Backend:
 
     def sample(self, frames: Sequence[Frame], warps: Array, size: int) -> Array:
         """The luma in each warp's square, from the frame of the same index: (n, size, size)."""
-        patches = np.empty((len(frames), size, size), np.float32)
-        for patch, frame, warp in zip(patches, frames, self.download(warps), strict=True):
-            step = math.hypot(warp[0], warp[1]) / size
-            halvings = max(int(step / CLOSEST_STEP).bit_length() - 1, 0)
-            patch[:] = warp_patch(frame.level(halvings), warp, size, 1 << halvings)
-        return self.upload(patches)
+        places = self.download(warps)
+        patches = [frame.patch(places[index], size) for index, frame in enumerate(frames)]
+        return self.upload(np.array(patches, np.float32).reshape(-1, size, size))
 
 
 CPU = Backend()

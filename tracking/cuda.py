@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tracking.arrays import Array, Floats
-from tracking.backend import CLOSEST_STEP, Backend, DeviceError
-from tracking.frames import Frame
+from tracking.backend import Backend, DeviceError
+from tracking.frames import CLOSEST_STEP, Frame
 
 KERNEL_SOURCE = Path(__file__).with_name("sample_patches.cu")
 THREADS_A_FACE = 256

@@ -1,13 +1,17 @@
 """One upright picture of a video, a camera or a photo."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from tracking.arrays import Array, Image
-from tracking.geometry import shrink
+from tracking.arrays import Array, Floats, Image
+from tracking.geometry import shrink, warp_patch
+
+CLOSEST_STEP = 0.75
+"""Samples are taken from the pyramid level where they lie 1 to 2 times this many pixels apart."""
 
 
 class Frame:
@@ -35,3 +39,13 @@ class Frame:
         while len(self._levels) <= halvings:
             self._levels.append(shrink(self._levels[-1], 2))
         return self._levels[halvings]
+
+    def patch(self, warp: Floats, size: int) -> Image:
+        """The luma in the warp's square."""
+        halvings = halvings_for(math.hypot(warp[0], warp[1]) / size)
+        return warp_patch(self.level(halvings), warp, size, 1 << halvings)
+
+
+def halvings_for(step: float) -> int:
+    """The pyramid level to sample, for samples that lie `step` of the frame's pixels apart."""
+    return max(int(step / CLOSEST_STEP).bit_length() - 1, 0)

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from tests.samples import portrait
-from tracking.backend import CLOSEST_STEP, CPU, DeviceError
+from tracking.backend import CPU, DeviceError
 from tracking.cuda import KERNEL_SOURCE
 from tracking.devices import open_backend
 from tracking.engines import load_engine
-from tracking.frames import Frame
+from tracking.frames import CLOSEST_STEP, Frame
 
 AS_PLAIN_CPP = """
 #include <algorithm>

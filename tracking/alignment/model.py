@@ -1,8 +1,7 @@
 """Linear appearance models, with the constants that the solver needs computed once."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -24,10 +23,10 @@ class Appearance:
     """Ī, (n, N, 1)."""
     basis: Array
     """B, (n, N, K)."""
-    motion_basis: Array
-    """B_0 = [M_0 … M_K], (n, N, 4 (K + 1)): the Jacobians of the mean and of each basis image."""
     lambda_b: Array
     """B⁺, (n, K, N)."""
+    lambda_bm: Array
+    """B⁺ B_0, where B_0 = [M_0 … M_K] holds the Jacobians of the mean and of each basis image."""
     lambda_m1: Array
     """B_0ᵀ N_B B_0, with N_B = I − BB⁺."""
     lambda_m2: Array
@@ -40,29 +39,23 @@ class Appearance:
         count, depth, size, _ = images.shape
         rows = xp.reshape(images, (count, depth, size * size))
         basis = rows[:, 1:, :].mT
-        gram = basis.mT @ basis + backend.upload(RIDGE * np.eye(depth - 1))
+        gram = basis.mT @ basis + ridge(backend, depth - 1)
         lambda_b = xp.linalg.inv(gram) @ basis.mT
         motion_basis = xp.reshape(warp_jacobians(backend, images), (count, 4 * depth, -1)).mT
-        lambda_m2 = motion_basis.mT - (motion_basis.mT @ basis) @ lambda_b
-        return cls(
-            rows[:, :1, :].mT, basis, motion_basis, lambda_b, lambda_m2 @ motion_basis, lambda_m2
-        )
-
-    @classmethod
-    def stacked(cls, backend: Backend, models: Sequence["Appearance"]) -> "Appearance":
-        if len(models) == 1:
-            return models[0]
-        return cls(*(backend.xp.concat([getattr(m, name) for m in models]) for name in _ARRAYS))
-
-    def __getitem__(self, index: int) -> "Appearance":
-        return Appearance(*(getattr(self, name)[index : index + 1, ...] for name in _ARRAYS))
+        lambda_bm = lambda_b @ motion_basis
+        lambda_m2 = (motion_basis - basis @ lambda_bm).mT
+        mean = rows[:, :1, :].mT
+        return cls(mean, basis, lambda_b, lambda_bm, lambda_m2 @ motion_basis, lambda_m2)
 
     @property
     def size(self) -> int:
         return math.isqrt(self.mean.shape[1])
 
 
-_ARRAYS = [field.name for field in fields(Appearance)]
+@cache
+def ridge(backend: Backend, size: int) -> Array:
+    """What keeps a normal matrix invertible when a patch is blank."""
+    return backend.upload(RIDGE * np.eye(size))
 
 
 def warp_jacobians(backend: Backend, images: Array) -> Array:
@@ -84,9 +77,14 @@ def patch_grid(backend: Backend, size: int) -> tuple[Array, Array, Array]:
 
 def standardised(backend: Backend, patches: Array) -> Array:
     """Patches (n, size, size) as columns (n, N, 1) with no offset and unit variance."""
-    xp = backend.xp
-    columns = xp.reshape(patches, (patches.shape[0], -1, 1))
-    pixels = columns.shape[1]
-    centred = columns - xp.sum(columns, axis=1, keepdims=True) / pixels
+    xp, (count, height, width) = backend.xp, patches.shape
+    columns, averaging = xp.reshape(patches, (count, -1, 1)), _averaging(backend, height * width)
+    centred = columns - averaging @ columns
     # One grey level of variance is added so that a blank patch stays finite, and fits nothing.
-    return centred / xp.sqrt(centred.mT @ centred / pixels + 1.0)
+    return centred * (averaging @ (centred * centred) + 1.0) ** -0.5
+
+
+@cache
+def _averaging(backend: Backend, pixels: int) -> Array:
+    """On one small patch, a product takes a third of the time of `mean`."""
+    return backend.upload(np.full((1, pixels), 1 / pixels))

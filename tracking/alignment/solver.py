@@ -1,12 +1,13 @@
 """The Gauss-Newton fit of scale, rotation, translation and appearance (equation 3)."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from tracking.alignment.model import RIDGE, Appearance, standardised
+from tracking.alignment.model import Appearance, ridge, standardised
 from tracking.arrays import Array
 from tracking.backend import Backend
 from tracking.frames import Frame
@@ -37,22 +38,20 @@ def fit(
 ) -> Fit:
     """Refine one warp for each frame, until no step exceeds `tolerance` of the patch's side."""
     xp = backend.xp
-    ridge = RIDGE * _constants(backend)[0]
     coefficients = None
     for _ in range(max_steps):
         rectified = standardised(backend, backend.sample(frames, warps, model.size))
         departure = rectified - model.mean
-        if coefficients is None:
-            coefficients = model.lambda_b @ departure
-        error = departure - model.basis @ coefficients
-        sigma = sigma_of(backend, coefficients)
-        hessian = sigma.mT @ model.lambda_m1 @ sigma + ridge
-        step = -xp.linalg.solve(hessian, sigma.mT @ (model.lambda_m2 @ error))
-        step = step / xp.maximum(xp.sqrt(step.mT @ step) / LONGEST_STEP, 1.0)
-        moved_error = model.motion_basis @ (sigma @ step) + error
-        coefficients = coefficients + model.lambda_b @ moved_error
+        projection = model.lambda_b @ departure
+        sigma = sigma_of(backend, projection if coefficients is None else coefficients)
+        hessian = sigma.mT @ model.lambda_m1 @ sigma + ridge(backend, 4)
+        # N_B B = 0, so the error's term Bc drops out of Λ_M2 ℰ.
+        step, longest = limited(
+            backend, -xp.linalg.solve(hessian, sigma.mT @ (model.lambda_m2 @ departure))
+        )
+        coefficients = projection + model.lambda_bm @ (sigma @ step)
         warps = composed(backend, warps, step)
-        if float(xp.max(xp.abs(step))) < tolerance:
+        if longest < tolerance:
             break
     assert coefficients is not None
     return Fit(warps, coefficients[..., 0], rectified[..., 0], explained(model, rectified))
@@ -70,6 +69,15 @@ def sigma_of(backend: Backend, coefficients: Array) -> Array:
     xp = backend.xp
     weights = xp.concat([xp.ones_like(coefficients[:, :1, :]), coefficients], axis=1)
     return xp.reshape(weights[..., None] * _constants(backend)[0], (weights.shape[0], -1, 4))
+
+
+def limited(backend: Backend, steps: Array) -> tuple[Array, float]:
+    """Steps (n, 4, 1) cut back to `LONGEST_STEP`, and the length that the longest one had."""
+    squared = steps.mT @ steps
+    longest = math.sqrt(backend.download(squared).max())
+    if longest > LONGEST_STEP:
+        steps = steps / backend.xp.maximum(backend.xp.sqrt(squared) / LONGEST_STEP, 1.0)
+    return steps, longest
 
 
 def composed(backend: Backend, warps: Array, steps: Array) -> Array:

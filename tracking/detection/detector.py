@@ -77,9 +77,6 @@ NO_FACES = Detections(
 
 
 class Detector(Protocol):
-    colour: bool
-    """Whether `detect` takes BGR. Otherwise it takes luma."""
-
     face_sizes: tuple[float, float]
     """The sizes, in pixels, at which one pass finds faces reliably. A pyramid covers the rest."""
 
@@ -90,4 +87,4 @@ class Detector(Protocol):
     """Enough to confirm a face where a track expects one."""
 
     def detect(self, image: Image, min_score: float) -> Detections:
-        """Every candidate above `min_score` in one pass over an image of any size, unmerged."""
+        """Every candidate above `min_score` in one pass over luma of any size, unmerged."""

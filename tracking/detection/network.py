@@ -28,7 +28,6 @@ PROPOSAL_SHARE = 0.2
 
 
 class FaceNetwork:
-    colour = False
     face_sizes = (16.0, 64.0)
     sure_score = 0.92
     weak_score = 0.5

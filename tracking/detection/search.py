@@ -34,19 +34,20 @@ def scan(
 ) -> Detections:
     """The faces between `smallest` and `largest` pixels in size, merged, in the frame's pixels."""
     x, y, width, height = (0, 0, frame.width, frame.height) if region is None else region.tolist()
-    left, top = max(int(x), 0), max(int(y), 0)
-    image = _pixels(detector, frame)[top : max(int(y + height), 0), left : max(int(x + width), 0)]
-    if not image.size:
-        return NO_FACES
+    right, bottom = min(x + width, frame.width), min(y + height, frame.height)
+    edges = max(x, 0), max(y, 0), max(right, 0), max(bottom, 0)
     low, high = detector.face_sizes
-    largest = min(largest, max(image.shape[:2]))
-    full_width, step = image.shape[1], smallest / low
+    largest, step = min(largest, max(width, height)), smallest / low
     found = []
     while True:
-        image = resized(image, full_width / step / image.shape[1])
-        found.append(
-            detector.detect(image, min_score).placed(full_width / image.shape[1], left, top)
-        )
+        halvings = max(int(step).bit_length() - 1, 0)
+        left, top, right, bottom = (int(edge) >> halvings for edge in edges)
+        image, scale = frame.level(halvings)[top:bottom, left:right], 1 << halvings
+        if image.size:
+            seen = resized(image, scale / step)
+            if len(faces := detector.detect(seen, min_score)):
+                enlargement = scale * image.shape[1] / seen.shape[1]
+                found.append(faces.placed(enlargement, scale * left, scale * top))
         if high * step >= largest:
             return Detections.joined(found).merged()
         step = min(step * high / low, max(largest / high, 2 * step))
@@ -59,7 +60,7 @@ def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
     inside = scan(detector, frame, smallest, detector.sure_score)
 
     # A face is not found without some surroundings, so give the picture a margin.
-    small = resized(_pixels(detector, frame), min(high, 4 * low) / min(frame.width, frame.height))
+    small = resized(frame.luma, min(high, 4 * low) / min(frame.width, frame.height))
     margin = min(small.shape[:2]) // 3
     padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
     step = frame.width / small.shape[1]
@@ -90,7 +91,7 @@ def scan_around(
     side = WINDOW_STEP * round(seen_size * (1 + 2 * reach) / WINDOW_STEP)
     turn = cmath.rect(size / seen_size, math.radians(roll))
     warp = np.array([turn.real * side, turn.imag * side, centre.real, centre.imag])
-    found = detector.detect(crop_face(_pixels(detector, frame), warp, side), min_score)
+    found = detector.detect(frame.patch(warp, side), min_score)
     if not len(found):
         return found
     near = np.abs(centres(found.boxes) - side / 2).max(axis=1) < reach * seen_size
@@ -107,10 +108,6 @@ def embedding_crop(detector: Detector, frame: Frame, box: Floats, landmarks: Flo
     if (agreement > 0.5).any():
         landmarks = closer.landmarks[agreement.argmax()]
     return crop_face(frame.bgr, warps_from_landmarks(landmarks))
-
-
-def _pixels(detector: Detector, frame: Frame) -> Image:
-    return frame.bgr if detector.colour else frame.luma
 
 
 def resized(image: Image, factor: float) -> Image:

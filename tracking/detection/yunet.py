@@ -16,19 +16,18 @@ STRIDES = (8, 16, 32)
 
 
 class YuNet:
-    colour = True
     face_sizes = (16.0, 256.0)
     sure_score = 0.7
     weak_score = 0.4
 
     def __init__(self, path: Path, backend: Backend = CPU) -> None:
-        self._network = open_network(_with_free_size(onnx.load(path)), backend)
+        self._network = open_network(_adapted(onnx.load(path)), backend)
 
     def detect(self, image: Image, min_score: float) -> Detections:
         below, beside = (-side % STRIDES[-1] for side in image.shape[:2])
         padded = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_CONSTANT)
-        planes = np.array(cv2.split(padded), np.float32)
-        squared_scores, boxes, points = self._network.run(None, {"input": planes[None]})
+        planes = padded.astype(np.float32)[None, None]
+        squared_scores, boxes, points = self._network.run(None, {"input": planes})
         kept = np.flatnonzero(squared_scores > min_score**2)
         if not len(kept):
             return NO_FACES
@@ -52,9 +51,16 @@ def _cells(height: int, width: int) -> Floats:
     return np.concatenate(levels).astype(np.float32)
 
 
-def _with_free_size(model: onnx.ModelProto) -> bytes:
-    """The published graph is fixed at 640 x 640, and has twelve outputs where three will do."""
+def _adapted(model: onnx.ModelProto) -> bytes:
+    """The published graph takes 640 x 640 BGR and has twelve outputs. This takes luma of any size.
+
+    It finds the same faces in grey, and so most frames never need converting to colour.
+    """
     graph = model.graph
+    kernel = next(tensor for tensor in graph.initializer if tensor.name == graph.node[0].input[1])
+    summed = onnx.numpy_helper.to_array(kernel).sum(axis=1, keepdims=True)
+    kernel.CopyFrom(onnx.numpy_helper.from_array(summed, kernel.name))
+    graph.input[0].type.tensor_type.shape.dim[1].dim_value = 1
     for axis in (2, 3):
         graph.input[0].type.tensor_type.shape.dim[axis].dim_param = f"axis{axis}"
     del graph.value_info[:], graph.output[:]

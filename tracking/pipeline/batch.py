@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tracking.alignment.face_model import FaceModel
-from tracking.alignment.model import Appearance
-from tracking.alignment.solver import fit
-from tracking.alignment.template import templates
+from tracking.alignment.template import Templates, follow
 from tracking.backend import Backend
 from tracking.frames import Frame
-from tracking.pipeline.track import Track
+from tracking.pipeline.track import EARLY, Track
 from tracking.pose.estimator import PoseEstimator
 from tracking.results import FrameResult
 
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
     from tracking.pipeline.tracker import Tracker
 
 MOST_STEPS = 4
-TOLERANCE = 0.015
+TOLERANCE = 0.035
 
 Faces = Sequence[tuple[Track, Frame]]
 
@@ -33,7 +31,9 @@ def update_together(steps: Sequence[tuple["Tracker", Frame]]) -> list[FrameResul
     shown = [(track, frame) for tracker, frame in steps for track in tracker.detect(frame)]
     _take_templates(engine.backend, [(t, frame) for t, frame in shown if t.template is None])
     _level(engine.face_model, [(t, frame) for t, frame in shown if t.levelling_is_due(frame.time)])
-    _estimate_poses(engine.pose, [(t, frame) for t, frame in shown if t.pose_is_due(frame.time)])
+    # A batch costs little more than one face, so those that are nearly due go along.
+    if any(track.pose_is_due(frame.time) for track, frame in shown):
+        _estimate_poses(engine.pose, [(t, f) for t, f in shown if t.pose_is_due(f.time, EARLY)])
     return [tracker.report(frame) for tracker, frame in steps]
 
 
@@ -41,26 +41,26 @@ def _align(backend: Backend, faces: Faces) -> None:
     if not faces:
         return
     tracks, frames = zip(*faces, strict=True)
-    model = Appearance.stacked(backend, [track.template for track in tracks])
+    templates = Templates.stacked(backend, [track.template for track in tracks])
     start = backend.upload([track.warp for track in tracks])
-    fitted = fit(backend, model, frames, start, MOST_STEPS, TOLERANCE)
-    xp, patches = backend.xp, fitted.rectified
+    followed = follow(backend, templates, frames, start, MOST_STEPS, TOLERANCE)
+    xp, patches = backend.xp, followed.patches
     moved = patches - xp.concat([track.patch for track in tracks])
-    changes = xp.sum(moved * moved, axis=1, keepdims=True) / (2 * patches.shape[1])
-    results = xp.concat([fitted.warps, fitted.explained[:, None], changes], axis=1)
+    changes = (moved.mT @ moved)[:, 0, :] * (0.5 / patches.shape[1])
+    results = xp.concat([followed.warps, followed.explained, changes], axis=1)
     for index, (*warp, explained, change) in enumerate(backend.download(results).tolist()):
         tracks[index].aligned(warp, explained, change)
-        tracks[index].patch = patches[index : index + 1, :]
+        tracks[index].patch = patches[index : index + 1, ...]
 
 
 def _take_templates(backend: Backend, faces: Faces) -> None:
     if not faces:
         return
     tracks, frames = zip(*faces, strict=True)
-    models = templates(backend, frames, backend.upload([track.warp for track in tracks]))
+    templates = Templates.take(backend, frames, backend.upload([track.warp for track in tracks]))
     for index, track in enumerate(tracks):
-        track.template = models[index]
-        track.patch = track.template.mean[..., 0]
+        track.template = templates[index]
+        track.patch = track.template.patches
 
 
 def _level(face_model: FaceModel, faces: Faces) -> None:
@@ -73,8 +73,6 @@ def _level(face_model: FaceModel, faces: Faces) -> None:
 
 
 def _estimate_poses(estimator: PoseEstimator, faces: Faces) -> None:
-    if not faces:
-        return
     tracks, frames = zip(*faces, strict=True)
     boxes = np.array([track.box for track in tracks], np.float32)
     poses = estimator.estimate(frames, boxes, np.array([track.landmarks for track in tracks]))

@@ -6,13 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracking.alignment.model import Appearance
+from tracking.alignment.template import Templates
 from tracking.arrays import Array, Floats
 from tracking.geometry import turned
 from tracking.motion.kalman import Kalman
 from tracking.pose.framing import landmark_rolls
 from tracking.results import Box, Pose
 
+EARLY = 0.7
+"""The share of its wait after which a face may join the work that is due for another."""
 CHECK_EVERY_S = 0.3
 STEADY_FIT, STEADY_CHECK_EVERY_S = 0.8, 0.7
 """A track that is a second old and still fits this well needs fewer checks."""
@@ -31,7 +33,7 @@ AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
 LONGEST_PREDICTION_S = 0.7
 ALIGNED_ROLL_WEIGHT, STEEPEST_ROLL = 0.92, 80.0
 LEVEL_EVERY_S, SMALLEST_LEVELLED = 1.5, 36
-POSE_EVERY_S, POSE_CHANGE = 0.06, 0.15
+POSE_EVERY_S, POSE_CHANGE = 0.095, 0.2
 """A head that turns changes its aligned patch, so pose waits until the patch has moved this far."""
 # A change of pose this large is followed at once. Smaller ones are partly noise.
 POSE_JUMP_DEGREES = 12.0
@@ -47,10 +49,10 @@ class Track:
         self.centre = centre_of(box)
         self.turn = complex(math.sqrt(box.w * box.h))
         """Its length is the face's size, and its angle the roll since the last detection."""
-        self.template: Appearance | None = None
+        self.template: Templates | None = None
         self.fit = 1.0
         self.patch: Array = None
-        """The aligned, standardised patch of the last frame, (1, N)."""
+        """The aligned, standardised patch of the last frame, (1, N, 1)."""
         self.change = 0.0
         """One minus the correlation of this frame's patch with the last one's."""
         self.jolted = False
@@ -115,8 +117,8 @@ class Track:
             # Whatever covers part of the face drags the fit along, scale and roll most of all.
             self.centre += 0.5 * (centre - self.centre)
 
-    def check_is_due(self, now: float) -> bool:
-        waited = now - self.last_checked
+    def check_is_due(self, now: float, share: float = 1.0) -> bool:
+        waited = (now - self.last_checked) / share
         if not self.visible:
             return not self.covered and waited >= max(RECHECK_EVERY_S, (now - self.last_seen) / 5)
         confirmed = self.last_checked == self.last_detected
@@ -140,7 +142,7 @@ class Track:
         roll = marked + following * ALIGNED_ROLL_WEIGHT * (self.pose.roll - marked)
         self._roll = max(-STEEPEST_ROLL, min(roll, STEEPEST_ROLL))
         if not following:
-            self._last_levelled = -math.inf
+            self._last_levelled = self._last_posed = -math.inf
         self.centre += correction
         trust = trust if sure else 0.4
         self.turn = complex(self.size + trust * (math.sqrt(box.w * box.h) - self.size))
@@ -174,9 +176,9 @@ class Track:
         self._place_landmarks(turned(self.landmarks, missing_roll))
         self._last_levelled = now
 
-    def pose_is_due(self, now: float) -> bool:
-        changed = self._unposed >= POSE_CHANGE and now - self._last_posed >= POSE_EVERY_S
-        return changed or self.last_detected == now
+    def pose_is_due(self, now: float, share: float = 1.0) -> bool:
+        waited = now - self._last_posed >= share * POSE_EVERY_S
+        return waited and (self._unposed >= share * POSE_CHANGE or self.last_detected == now)
 
     def posed(self, now: float, yaw: float, pitch: float) -> None:
         change = math.hypot(yaw - self._yaw, pitch - self._pitch)
