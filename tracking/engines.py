@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tracking.alignment.face_model import FACE_MODEL_PATH, FaceModel, Subspaces
 from tracking.backend import Backend
@@ -14,6 +15,9 @@ from tracking.identity.embedder import Embedder
 from tracking.identity.subspace import SubspaceEmbedder
 from tracking.pose.estimator import PoseEstimator
 from tracking.weights import SHIPPED
+
+if TYPE_CHECKING:
+    from tracking.identity.network import IdentityNetwork
 
 ENGINES = ("auto", "neural", "builtin", "subspace")
 
@@ -31,6 +35,8 @@ class Engine:
     detector: Detector
     embedder: Embedder
     calibration: Calibration
+    glancer: "IdentityNetwork"
+    """Tells cheaply whether a track still shows the same face. It never names anyone."""
     face_model: FaceModel
     pose: PoseEstimator
 
@@ -57,7 +63,8 @@ def engine_stamp(name: str, models: Path) -> str:
         weights = (YUNET.sha256 + SFACE.sha256).encode()
     else:
         embedder = SHIPPED / "embedder.onnx" if name == "builtin" else FACE_MODEL_PATH
-        weights = (SHIPPED / "detector.onnx").read_bytes() + embedder.read_bytes()
+        paths = [*sorted(SHIPPED.glob("detector*.onnx")), embedder]
+        weights = b"".join(path.read_bytes() for path in paths)
     return f"{name}-{hashlib.sha256(weights).hexdigest()[:16]}"
 
 
@@ -66,32 +73,29 @@ def load_engine(name: str, models: Path, device: str = "auto") -> Engine:
 
 
 def assemble_engine(name: str, models: Path, backend: Backend) -> Engine:
-    face_model = FaceModel(Subspaces.load(), backend)
+    # Imported here: a process that only asks for the name or the stamp needs no ONNX Runtime.
+    from tracking.detection.network import FaceNetwork
+    from tracking.detection.yunet import YuNet
+    from tracking.identity.network import IdentityNetwork
+    from tracking.identity.sface import SFace
+
+    face_model, own_network = FaceModel(Subspaces.load(), backend), IdentityNetwork(backend)
+    detector: Detector
+    embedder: Embedder
+    if name == "neural":
+        detector = YuNet(models / YUNET.filename, backend)
+        embedder = SFace(models / SFACE.filename, backend)
+    else:
+        detector = FaceNetwork(backend)
+        embedder = own_network if name == "builtin" else SubspaceEmbedder(face_model)
     return Engine(
         name,
         engine_stamp(name, models),
         backend,
-        *_networks(name, models, face_model),
+        detector,
+        embedder,
         Calibration.shipped(name),
+        own_network,
         face_model,
         PoseEstimator.shipped(backend),
     )
-
-
-def _networks(name: str, models: Path, face_model: FaceModel) -> tuple[Detector, Embedder]:
-    # Imported here: a process that only asks for the name or the stamp needs no ONNX Runtime.
-    backend = face_model.backend
-    if name == "neural":
-        from tracking.detection.yunet import YuNet
-        from tracking.identity.sface import SFace
-
-        return YuNet(models / YUNET.filename, backend), SFace(models / SFACE.filename, backend)
-
-    from tracking.detection.network import FaceNetwork
-
-    if name == "subspace":
-        return FaceNetwork(backend), SubspaceEmbedder(face_model)
-
-    from tracking.identity.network import IdentityNetwork
-
-    return FaceNetwork(backend), IdentityNetwork(backend)

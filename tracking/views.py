@@ -6,7 +6,6 @@ import numpy as np
 
 from tracking.alignment.face_model import FaceModel
 from tracking.arrays import Floats, Image
-from tracking.backend import CPU
 from tracking.detection.detector import Detector
 from tracking.detection.search import embedding_crop
 from tracking.frames import Frame
@@ -31,6 +30,10 @@ class Look:
     def crop(self, detector: Detector) -> Image:
         return embedding_crop(detector, self.frame, self.box, self.landmarks)
 
+    def rough_crop(self) -> Image:
+        """As `crop`, without the closer look that makes the landmarks exact."""
+        return crop_face(self.frame.bgr, warps_from_landmarks(self.landmarks))
+
     def thumbnail(self) -> Image:
         """Not turned and not enlarged, so that it can be enrolled like any photo."""
         x, y, width, height = self.box.tolist()
@@ -43,7 +46,7 @@ def look_at(
     face_model: FaceModel, frame: Frame, box: Floats, landmarks: Floats, score: float, pose: Pose
 ) -> Look:
     warps = warps_from_landmarks(landmarks[None])
-    patch = CPU.sample([frame], warps, JUDGED_SIZE)[0]
+    patch = frame.patch(warps[0], JUDGED_SIZE).astype(np.float32)
     fit = float(face_model.explains([frame], warps)[0])
     return Look(
         frame, box, landmarks, patch, view_quality(float(sizes(box)), pose, score, fit, patch)

@@ -80,8 +80,11 @@ class Detector(Protocol):
     face_sizes: tuple[float, float]
     """The sizes, in pixels, at which one pass finds faces reliably. A pyramid covers the rest."""
 
+    lone_score: float
+    """Enough to report a face from one pass over a whole picture."""
+
     sure_score: float
-    """Enough to report a face on this evidence alone."""
+    """Enough to start a track, in a closer look at a hint."""
 
     weak_score: float
     """Enough to confirm a face where a track expects one."""

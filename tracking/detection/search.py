@@ -22,6 +22,7 @@ from tracking.geometry import (
 # A thorough search looks at no more than this many pixels, at its finest level.
 THOROUGH_PIXELS = 2_000_000
 WINDOW_STEP = 16
+LARGEST_IN_WINDOW = 0.68
 
 
 def scan(
@@ -57,14 +58,14 @@ def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
     """Every sure face of a picture: from the smallest that can be told to one that fills it."""
     low, high = detector.face_sizes
     smallest = low * max(1.0, math.sqrt(frame.width * frame.height / THOROUGH_PIXELS))
-    inside = scan(detector, frame, smallest, detector.sure_score)
+    inside = scan(detector, frame, smallest, detector.lone_score)
 
     # A face is not found without some surroundings, so give the picture a margin.
     small = resized(frame.luma, min(high, 4 * low) / min(frame.width, frame.height))
     margin = min(small.shape[:2]) // 3
     padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
     step = frame.width / small.shape[1]
-    filling = detector.detect(np.asarray(padded, np.uint8), detector.sure_score).merged()
+    filling = detector.detect(np.asarray(padded, np.uint8), detector.lone_score).merged()
     filling = filling.placed(step, -margin * step, -margin * step)
     missed = ~intersections(filling.boxes, inside.boxes).any(axis=1)
     large = sizes(filling.boxes) > 0.6 * min(frame.width, frame.height)
@@ -95,6 +96,8 @@ def scan_around(
     if not len(found):
         return found
     near = np.abs(centres(found.boxes) - side / 2).max(axis=1) < reach * seen_size
+    # A window with nothing around it can itself pass for a large face.
+    near &= sizes(found.boxes) < LARGEST_IN_WINDOW * side
     corner = centre - turn * complex(side, side) / 2
     return found[near].merged().placed(turn, corner.real, corner.imag)
 

@@ -13,10 +13,15 @@ from tracking.detection.detector import NO_FACES, Detections
 from tracking.networks import open_network
 
 STRIDES = (8, 16, 32)
+# YuNet learnt from colour photos. It scores a grey face as high as a coloured one if the grey is
+# given the hue of skin, in BGR, and its full contrast.
+TINT = np.array([0.75, 0.9, 1.3], np.float32)[:, None, None]
+LARGEST_GAIN = 4.0
 
 
 class YuNet:
     face_sizes = (16.0, 256.0)
+    lone_score = 0.79
     sure_score = 0.7
     weak_score = 0.4
 
@@ -25,7 +30,10 @@ class YuNet:
 
     def detect(self, image: Image, min_score: float) -> Detections:
         below, beside = (-side % STRIDES[-1] for side in image.shape[:2])
-        padded = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_CONSTANT)
+        darkest, brightest, _, _ = cv2.minMaxLoc(image)
+        gain = min(255 / (brightest - darkest + 1), LARGEST_GAIN)
+        stretched = cv2.convertScaleAbs(image, None, gain, -gain * darkest)
+        padded = cv2.copyMakeBorder(stretched, 0, below, 0, beside, cv2.BORDER_CONSTANT)
         planes = padded.astype(np.float32)[None, None]
         squared_scores, boxes, points = self._network.run(None, {"input": planes})
         kept = np.flatnonzero(squared_scores > min_score**2)
@@ -52,13 +60,10 @@ def _cells(height: int, width: int) -> Floats:
 
 
 def _adapted(model: onnx.ModelProto) -> bytes:
-    """The published graph takes 640 x 640 BGR and has twelve outputs. This takes luma of any size.
-
-    It finds the same faces in grey, and so most frames never need converting to colour.
-    """
+    """The published graph takes 640 x 640 BGR and has twelve outputs. This takes luma of any size."""
     graph = model.graph
     kernel = next(tensor for tensor in graph.initializer if tensor.name == graph.node[0].input[1])
-    summed = onnx.numpy_helper.to_array(kernel).sum(axis=1, keepdims=True)
+    summed = (onnx.numpy_helper.to_array(kernel) * TINT).sum(axis=1, keepdims=True)
     kernel.CopyFrom(onnx.numpy_helper.from_array(summed, kernel.name))
     graph.input[0].type.tensor_type.shape.dim[1].dim_value = 1
     for axis in (2, 3):

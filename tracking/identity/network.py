@@ -35,6 +35,10 @@ class IdentityNetwork:
     def __init__(self, backend: Backend = CPU, path: Path = WEIGHTS) -> None:
         self._network = open_network(path.read_bytes(), backend)
 
+    def glance(self, face: Image) -> Floats:
+        """A rougher vector for half the cost, from one grey face of the network's size."""
+        return unit(self._network.run(None, {"faces": standardised(face[None])})[0][0])
+
     def embed(self, crops: Image) -> Floats:
         faces = standardised(np.array([reduced(crop) for crop in crops]))
         # A face and its mirror image err differently, so their sum errs less.

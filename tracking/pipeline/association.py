@@ -12,6 +12,7 @@ from tracking.results import Box
 
 LARGEST_GROWTH = math.log(1.7)
 WEAK_OFFSET = 0.5
+ADRIFT_S = 0.8
 FORBIDDEN = 1e3
 COVERED, TOUCHING = 0.6, 0.25
 
@@ -33,13 +34,20 @@ def _cost(track: Track, box: Box, sure: bool, now: float) -> float:
     hidden_for = now - track.last_seen
     offset = abs(centre_of(box) - track.centre) / track.size
     growth = abs(math.log(math.sqrt(box.w * box.h) / track.size))
+    # A track that has gone unconfirmed for a while may have slid off its face, patch and all.
+    adrift = sure and now - track.last_sure > ADRIFT_S
     if track.visible:
-        reach, unsteadiness = 0.5 if track.fit >= GOOD_FIT else 1.0, 0.5 * (1 - track.fit)
+        reach, unsteadiness = (
+            0.5 if track.fit >= GOOD_FIT and not adrift else 1.0,
+            0.5 * (1 - track.fit),
+        )
     else:
         reach, unsteadiness = min(0.8 + 1.5 * hidden_for, 1.6), 0.6 + 0.2 * min(hidden_for, 3)
         if track.head is not None:
             offset = min(offset, 0.3 + abs(centre_of(box) - track.head) / track.size)
-    if offset > (reach if sure else WEAK_OFFSET) or growth > LARGEST_GROWTH:
+    if offset > (reach if sure else WEAK_OFFSET) or growth > LARGEST_GROWTH * (
+        1.5 if adrift else 1
+    ):
         return FORBIDDEN
     return offset + growth + unsteadiness
 

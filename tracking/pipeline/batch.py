@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tracking.pipeline.tracker import Tracker
 
 MOST_STEPS = 4
-TOLERANCE = 0.035
+TOLERANCE = 0.03
 
 Faces = Sequence[tuple[Track, Frame]]
 

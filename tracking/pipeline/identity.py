@@ -1,41 +1,37 @@
 """Who a track shows: which views are embedded, and when the name is in doubt.
 
-Embedding is the costly step, so cheap tests of continuity decide when it is needed. A break in
-the track, or a face that looks like none of its verified views, raises a doubt. The embedder then
-either clears it, or finds that the person has changed.
+Embedding is the costly step, so cheaper tests of continuity decide when it is needed. A break in
+the track raises a doubt, and so does a face that stops resembling its verified views. A glance
+clears most doubts. The embedder clears the others, or finds that the person has changed.
 """
 
 import math
-from collections import deque
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
-import cv2
 import numpy as np
 
 from tracking.arrays import Floats, Image
 from tracking.engines import Engine
-from tracking.identity.embedder import unit
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
+from tracking.pipeline.resemblance import Resemblance
 from tracking.results import UNKNOWN, Verdict
 from tracking.views import Look
 
 SAME_ODDS, CHANGED_ODDS = 2.0, -1.0
+NAME_KEEPING_ODDS = 7.0
+"""What a glance must reach where a name is at stake."""
 TELLING_QUALITY = 0.2
 """Below this a view cannot tell two people apart, and is not spent on a doubt."""
-# Correlations of signatures. Of two people in one studio, fewer than 1 in 1,000 reach the first,
-# and about 1 in 15 the second.
-FAMILIAR, SIMILAR = 0.86, 0.7
-REMEMBERED_LOOKS = 24
-# How long an unfamiliar face goes unchecked: one with a name that looks different, any other, and
-# at the very most.
-STRANGE_UNCHECKED_S, UNFAMILIAR_UNCHECKED_S, LONGEST_UNCHECKED_S = 0.5, 3.0, 20.0
-UNNAMED_RETRY_S = 1.0
+NAMED_GLANCE_EVERY_S, UNNAMED_GLANCE_EVERY_S = 0.5, 2.0
+LONGEST_UNCLEAR_S = 2.0
+"""How long a name lasts on glances that speak for it only weakly."""
+LONGEST_UNEMBEDDED_S = 20.0
 RETRY_S = 0.25
 MOST_TRIES = 4
-BETTER_VIEW = 1.15
+BETTER_VIEW = 1.2
 
 
 class Break(Enum):
@@ -63,23 +59,25 @@ class Sample:
     """What is kept of a look, without its frame."""
 
     time: float
-    crop: Image
-    thumbnail: Image
     quality: float
-    signature: Floats
+    thumbnail: Image
+    crop: Image
+    glance: View | None = None
+
+    @classmethod
+    def of(cls, look: Look, glance: View | None = None) -> "Sample":
+        return cls(look.frame.time, look.quality, look.thumbnail(), look.rough_crop(), glance)
 
 
 class Identity:
     def __init__(self, engine: Engine, embed_on: Executor | None) -> None:
         self._engine, self._embed_on = engine, embed_on
         self._evidence = Evidence(engine.calibration)
-        self._counted: deque[tuple[float, Floats]] = deque(maxlen=REMEMBERED_LOOKS)
-        """The quality and signature of the views in the evidence."""
+        self._embedded_quality = 0.0
+        """Of the best view in the evidence."""
+        self._resemblance = Resemblance(engine.glancer)
         self._wanted = False
-        self._gallery: Gallery | None = None
-        self._verdict = UNKNOWN
-        self._familiar: deque[Floats] = deque(maxlen=REMEMBERED_LOOKS)
-        self._last_trusted = self._last_embedded = -math.inf
+        self._last_trusted = self._last_glance = self._last_embedded = -math.inf
         self._weakest_link = (-math.inf, -math.inf)
         self._pending: tuple[list[Sample], Future[Floats]] | None = None
         self.best: Sample | None = None
@@ -94,9 +92,7 @@ class Identity:
 
     def verdict(self, gallery: Gallery) -> Verdict:
         """Of the frames before any doubt."""
-        if gallery is not self._gallery:
-            self._gallery, self._verdict = gallery, self._evidence.verdict(gallery)
-        return self._verdict
+        return self._evidence.verdict(gallery)
 
     def shown(self, gallery: Gallery) -> Verdict:
         """For the present frame: no name while it may be someone else's."""
@@ -108,7 +104,7 @@ class Identity:
         self._weakest_link = max(self._weakest_link, (change, now))
 
     def question(self, cause: Break, now: float) -> None:
-        if self._counted or self.doubt:
+        if self._embedded_quality or self.doubt:
             self._pending = None  # its answer would be about the time before this break
         if self.doubt is None or not self.suspect:
             self.doubt = Doubt(cause, now, now)
@@ -120,85 +116,77 @@ class Identity:
         """Take a detection's view, and have it embedded if that could change anything."""
         if self._pending:
             return
-        signature = _signature(look.patch)
-        self._compare_with_familiar(look, signature, gallery)
-        wanted = self._wanted = self._evidence.wants(look.quality, gallery)
-        if self.doubt:
-            self._inquire(self.doubt, look, signature)
-        if self.doubt or self._pending:
-            return
-        if wanted or self.best is None or look.quality > BETTER_VIEW * self.best.quality:
-            sample = self._sample(look, signature)
-            if not self._counted:
-                self._trust(sample)
-            if wanted:
-                self._embed([sample])
-            elif self._last_trusted == sample.time:
-                self.best = sample
+        now, named = look.frame.time, self.verdict(gallery).person_id is not None
+        self._wanted = self._evidence.wants(look.quality, gallery)
+        seen = self.best.quality if self.best else -math.inf
+        better, telling = look.quality > BETTER_VIEW * seen, look.quality >= TELLING_QUALITY
+        if doubt := self.doubt:
+            if doubt.thumbnail is None:
+                doubt.thumbnail = look.thumbnail()
+            if doubt.cause is not Break.CUT and seen < TELLING_QUALITY and not named:
+                # Nothing was ever seen well enough to compare with: the track's path has to do.
+                self.doubt = None
+            elif doubt.cause is not Break.CUT and not (telling and now >= doubt.next_try):
+                return
+        waited = now - self._last_glance
+        due = telling and waited >= (NAMED_GLANCE_EVERY_S if named else UNNAMED_GLANCE_EVERY_S)
+        if self.doubt or due or self._wanted or (better and telling):
+            self._examine(look, named, better)
+        elif better:
+            self.best = Sample.of(look)
 
     def collect(self) -> "Identity | None":
         """Take in a finished embedding. Returns the newcomer's identity if the person changed."""
         if self._pending is None or not self._pending[1].done():
             return None
         (samples, future), self._pending = self._pending, None
-        *references, (view, sample) = (
-            (View(vector, sample.quality), sample)
-            for vector, sample in zip(future.result(), samples, strict=True)
+        *references, (sample, view) = (
+            (sample, View(vector, sample.quality))
+            for sample, vector in zip(samples, future.result(), strict=True)
         )
         for reference in references:
             self._add(*reference)
-        ratio = self._evidence.same_person(view) if self._counted else math.inf
-        if self._counted:
-            odds = (self.doubt.cause if self.doubt else Break.DRIFT).value + ratio
-            if odds < SAME_ODDS:
-                return self._hesitate(sample, view, odds)
-            self.doubt = None
+        ratio = self._evidence.same_person(view) if self._embedded_quality else math.inf
+        if (odds := self._prior + ratio) < SAME_ODDS:
+            return self._hesitate(sample, odds, view)
         # Settled evidence takes only a clearly better view, or a slow change of face could
         # carry it along.
-        better = all(sample.quality > BETTER_VIEW * quality for quality, _ in self._counted)
+        better = view.quality > BETTER_VIEW * self._embedded_quality
         if self._wanted or (better and ratio >= SAME_ODDS):
-            self._add(view, sample)
-        self._trusted_at(sample.time)
-        if ratio > 0:
-            self._trust(sample)
+            self._add(sample, view)
+        elif ratio > 0 and sample.glance:
+            self._resemblance.remember(sample.glance)
+        self._trust(sample.time)
         return None
 
-    def _compare_with_familiar(self, look: Look, signature: Floats, gallery: Gallery) -> None:
-        now, doubt = look.frame.time, self.doubt
-        likeness = (np.array(self._familiar) @ signature).max() if self._familiar else 0.0
-        stale = bool(self._counted) and now - self._last_embedded > LONGEST_UNCHECKED_S
-        if likeness >= FAMILIAR and not stale:
-            if doubt is None or (doubt.cause is not Break.CUT and not doubt.tries):
-                self.doubt = None
-                self._trusted_at(now)
-        elif doubt is None and self._counted and look.quality >= TELLING_QUALITY:
-            anchored = any(known @ signature >= SIMILAR for _, known in self._counted)
-            strange = not anchored and self.verdict(gallery).name
-            if now - self._last_trusted >= (
-                STRANGE_UNCHECKED_S if strange else UNFAMILIAR_UNCHECKED_S
-            ):
-                self._question_drift(now)
+    @property
+    def _prior(self) -> float:
+        return (self.doubt.cause if self.doubt else Break.DRIFT).value
 
-    def _inquire(self, doubt: Doubt, look: Look, signature: Floats) -> None:
-        assert self.best is not None
-        if doubt.thumbnail is None:
-            doubt.thumbnail = look.thumbnail()
-        telling = min(look.quality, self.best.quality) >= TELLING_QUALITY
-        # With no name at stake, a doubt can wait for a while.
-        due = max(
-            doubt.next_try,
-            -math.inf
-            if self._verdict.name or self._wanted
-            else self._last_embedded + UNNAMED_RETRY_S,
-        )
-        if doubt.cause is Break.CUT or (telling and look.frame.time >= due):
-            reference = [] if self._counted else [self.best]
-            self._embed([*reference, self._sample(look, signature)])
-        elif self.best.quality < TELLING_QUALITY and not self._verdict.name:
-            # Nothing was ever seen well enough to compare with: the track's path has to do.
-            self.doubt = None
+    def _examine(self, look: Look, named: bool, better: bool) -> None:
+        now, doubt, glance = look.frame.time, self.doubt, self._resemblance.glance(look)
+        self._last_glance = now
+        ratio = self._resemblance.log_ratio(glance)
+        cleared = self._prior + ratio >= (NAME_KEEPING_ODDS if named else SAME_ODDS)
+        if doubt and (doubt.tries or doubt.cause is Break.CUT):
+            cleared = False
+        elif self._embedded_quality and now - self._last_embedded > LONGEST_UNEMBEDDED_S:
+            cleared = False
+        elif not (cleared or doubt) and ratio > 0 and now - self._last_trusted < LONGEST_UNCLEAR_S:
+            return
+        if cleared:
+            self._trust(now)
+            if not (better or self._wanted):
+                return
+        sample = Sample.of(look, glance)
+        if self._wanted or not cleared:
+            # Without evidence so far, the embedder needs an earlier view to compare with.
+            earlier = [self.best] if self.best and not (cleared or self._embedded_quality) else []
+            self._embed([*earlier, replace(sample, crop=look.crop(self._engine.detector))])
+        if cleared and better:
+            self._add(sample, None)
 
-    def _hesitate(self, sample: Sample, view: View, odds: float) -> "Identity | None":
+    def _hesitate(self, sample: Sample, odds: float, view: View) -> "Identity | None":
         doubt = self.doubt or self._question_drift(sample.time)
         doubt.tries += 1
         doubt.next_try = sample.time + RETRY_S
@@ -207,19 +195,16 @@ class Identity:
         if odds > CHANGED_ODDS and doubt.tries < MOST_TRIES and doubt.cause is not Break.CUT:
             return None
         newcomer = Identity(self._engine, self._embed_on)
-        newcomer._add(view, sample)
-        newcomer._trust(sample)
-        newcomer._last_embedded = sample.time
+        newcomer._add(sample, view)
+        newcomer._trust(sample.time)
+        newcomer._last_glance = newcomer._last_embedded = sample.time
         return newcomer
 
     def _question_drift(self, now: float) -> Doubt:
-        since = self._weakest_link[1] if self._weakest_link[1] > self._last_trusted else now
-        self.doubt = Doubt(Break.DRIFT, min(since, now), min(since, now))
+        weakest = self._weakest_link[1]
+        since = min(weakest, now) if weakest > self._last_trusted else now
+        self.doubt = Doubt(Break.DRIFT, since, since)
         return self.doubt
-
-    def _sample(self, look: Look, signature: Floats) -> Sample:
-        crop = look.crop(self._engine.detector)
-        return Sample(look.frame.time, crop, look.thumbnail(), look.quality, signature)
 
     def _embed(self, samples: list[Sample]) -> None:
         embed, crops = self._engine.embedder.embed, np.stack([sample.crop for sample in samples])
@@ -230,22 +215,18 @@ class Identity:
             self._pending = samples, Future()
             self._pending[1].set_result(embed(crops))
 
-    def _add(self, view: View, sample: Sample) -> None:
-        self._evidence.add(view)
-        self._counted.append((sample.quality, sample.signature))
-        self._gallery = None
-
-    def _trust(self, sample: Sample) -> None:
-        self._familiar.append(sample.signature)
-        self._trusted_at(sample.time)
+    def _add(self, sample: Sample, view: View | None) -> None:
+        """Let the sample stand for the person, and count its embedding if it has one."""
+        if view:
+            self._evidence.add(view)
+            self._embedded_quality = max(self._embedded_quality, view.quality, 1e-6)
+        if sample.glance:
+            self._resemblance.anchor(sample.glance)
         if self.best is None or sample.quality > self.best.quality:
             self.best = sample
 
-    def _trusted_at(self, time: float) -> None:
+    def _trust(self, time: float) -> None:
+        """The track showed its own person at that time."""
         self._last_trusted, self._weakest_link = time, (-math.inf, -math.inf)
-
-
-def _signature(patch: Floats) -> Floats:
-    """The patch's middle frequencies: light and noise drop out, and what is personal stays."""
-    band = cv2.GaussianBlur(patch, (0, 0), 0.8) - cv2.GaussianBlur(patch, (0, 0), 2.5)
-    return unit(band[10:46, 8:40].ravel())
+        if self.doubt and self.doubt.latest <= time:
+            self.doubt = None

@@ -14,13 +14,18 @@ from tracking.detection.search import scan, scan_around, scan_thoroughly
 from tracking.frames import Frame
 from tracking.motion.bodies import Attention, Motion
 from tracking.pipeline.association import cover
-from tracking.pipeline.track import GOOD_FIT, Track
+from tracking.pipeline.track import EARLY, GOOD_FIT, Track
 from tracking.results import Box
 
 SWEEP_EVERY_S = 2.0
-UNGUIDED_SWEEP_EVERY_S = 0.3
+PICKUP_S = 0.38
+"""Whatever moves is scanned at least this often, so that a new face is found within it."""
 FACELESS_SCAN_EVERY_S = 0.15
-MOVING_SCAN_EVERY_S = 0.28
+HINT_SHARE = 0.85
+"""A hint needs this share of the detector's weak score."""
+FACES_ACROSS_SMALL_PLACE = 12
+COARSE_SWEEP = 1.4
+"""While the camera moves, every other sweep leaves out the smallest faces, which halves its cost."""
 HINT_REDUCTION = 1.25
 """A hint needs fewer pixels than a sure detection."""
 NEIGHBOUR_RATIO = 2.0
@@ -34,18 +39,24 @@ class Lookout:
         self._detector = detector
         self._easy_score = (3 * detector.sure_score + 1) / 4
         self._last_sweep = self._last_faceless_scan = self._last_moving_scan = -math.inf
+        self._hint_score = HINT_SHARE * detector.weak_score
+        self._last_frame = -math.inf
+        self._swept_finely = False
 
     def survey(self, frame: Frame) -> Detections:
         """Every face of a view that was not seen before."""
         self._last_sweep = self._last_faceless_scan = self._last_moving_scan = frame.time
+        self._last_frame = frame.time
         return scan_thoroughly(self._detector, frame)
 
     def search(
         self, frame: Frame, tracks: Sequence[Track], motion: Motion, face_sizes: Mapping[int, float]
     ) -> Detections:
         """`face_sizes` has the smallest face that shows on each body, by the body's number."""
-        found = [self._check(frame, track) for track in tracks if track.check_is_due(frame.time)]
-        hints = self._hints(frame, motion, face_sizes)
+        now, hints = frame.time, self._hints(frame, motion, face_sizes)
+        # The network's second pass in a frame is several times faster than its first.
+        share = EARLY if self._last_faceless_scan == now else 1.0
+        found = [self._check(frame, track) for track in tracks if track.check_is_due(now, share)]
         if len(hints):
             known = [track.box for track in tracks if track.visible and track.fit >= GOOD_FIT]
             known += [Box(*box) for part in found for box in part.boxes.tolist()]
@@ -77,41 +88,43 @@ class Lookout:
         smallest = HINT_REDUCTION * max(
             detector.face_sizes[0], min(frame.height / 19, 26), frame.width / 100
         )
-        if now - self._last_sweep >= (UNGUIDED_SWEEP_EVERY_S if motion.unsteady else SWEEP_EVERY_S):
+        next_frame, self._last_frame = 2 * now - self._last_frame, now
+        overdue = next_frame - self._last_moving_scan > PICKUP_S
+        if now - self._last_sweep >= SWEEP_EVERY_S or (motion.unsteady and overdue):
             self._last_sweep = self._last_faceless_scan = self._last_moving_scan = now
-            return scan(detector, frame, smallest, detector.weak_score)
-        if not motion.sampled or now - self._last_faceless_scan < FACELESS_SCAN_EVERY_S:
-            return NO_FACES
+            self._swept_finely = not (motion.unsteady and self._swept_finely)
+            size = smallest * (1 if self._swept_finely else COARSE_SWEEP)
+            return scan(detector, frame, size, self._hint_score)
         places = [place for place in motion.attention if place.largest >= smallest / 2]
-        if now - self._last_moving_scan < MOVING_SCAN_EVERY_S:
-            places = [place for place in places if place.body not in face_sizes]
-        elif places:
+        if overdue and places:
             self._last_moving_scan = now
+        elif motion.sampled and now - self._last_faceless_scan >= FACELESS_SCAN_EVERY_S:
+            places = [place for place in places if place.body and place.body not in face_sizes]
+        else:
+            places = []
         if not places:
             return NO_FACES
         self._last_faceless_scan = now
-        return Detections.joined(
-            [
-                scan(
-                    detector,
-                    frame,
-                    size,
-                    detector.weak_score,
-                    np.array(place.region),
-                    place.largest,
-                )
-                for place, size in _fewest_scans(places, smallest, face_sizes)
-            ]
-        ).merged()
+        finest = HINT_REDUCTION * detector.face_sizes[0]
+        found = [
+            scan(detector, frame, size, self._hint_score, np.array(place.region), place.largest)
+            for place, size in _fewest_scans(places, finest, smallest, face_sizes)
+        ]
+        return Detections.joined(found).merged()
 
 
-def _fewest_scans(places: list[Attention], smallest: float, face_sizes: Mapping[int, float]) -> list[tuple[Attention, float]]:
+def _fewest_scans(
+    places: list[Attention], finest: float, smallest: float, face_sizes: Mapping[int, float]
+) -> list[tuple[Attention, float]]:
     """Each place with the smallest face to scan it for; or their union, if that is cheaper."""
     separate = []
     for place in places:
         # Whoever is merged with a known face's body stands at about the same distance.
         beside_a_face = face_sizes.get(place.body or 0, 0) / NEIGHBOUR_RATIO
-        separate.append((place, max(HINT_REDUCTION * place.smallest, beside_a_face, smallest)))
+        # A small place can be scanned more finely than a whole frame.
+        affordable = math.sqrt(place.region.w * place.region.h) / FACES_ACROSS_SMALL_PLACE
+        floor = min(max(affordable, finest), smallest)
+        separate.append((place, max(HINT_REDUCTION * place.smallest, beside_a_face, floor)))
     left, top = min(p.region.x for p in places), min(p.region.y for p in places)
     right = max(p.region.x + p.region.w for p in places)
     bottom = max(p.region.y + p.region.h for p in places)
@@ -121,7 +134,7 @@ def _fewest_scans(places: list[Attention], smallest: float, face_sizes: Mapping[
     together = [(union, min(size for _, size in separate))]
 
     def cost(scans: list[tuple[Attention, float]]) -> float:
-        """In areas of the smallest face. Starting a scan costs about as much as thirty."""
-        return sum(30 + place.region.w * place.region.h / size**2 for place, size in scans)
+        """In areas of the smallest face. Starting a scan costs about as much as a hundred."""
+        return sum(100 + place.region.w * place.region.h / size**2 for place, size in scans)
 
     return min(separate, together, key=cost)

@@ -28,6 +28,7 @@ JOLT_CHANGE, JOLT_SURPRISE = 0.06, 4.0
 # most this long, and no longer than it had been confirmed for.
 LONGEST_UNCONFIRMED_S = 3.0
 COAST_S = 0.1
+WEAK_SIZE_TRUST = 0.6
 # The Kalman filter's variances, in face sizes and seconds.
 AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
 LONGEST_PREDICTION_S = 0.7
@@ -127,7 +128,9 @@ class Track:
         calm = confirmed and self.last_sure == self.last_checked > self.first_seen
         if calm and self.fit >= STEADY_FIT and self.confirmed_for > 1:
             return waited >= STEADY_CHECK_EVERY_S
-        return waited >= (CHECK_EVERY_S if calm else RECHECK_EVERY_S)
+        if calm:
+            return waited >= CHECK_EVERY_S
+        return waited >= RECHECK_EVERY_S * (2 if confirmed and self.confirmed_for else 1)
 
     def detected(self, now: float, box: Box, landmarks: Floats, score: float, sure: bool) -> None:
         """Correct the track. The template is dropped, to be taken anew from this frame."""
@@ -144,7 +147,8 @@ class Track:
         if not following:
             self._last_levelled = self._last_posed = -math.inf
         self.centre += correction
-        trust = trust if sure else 0.4
+        # A weak detection of a covered face often takes in what covers it.
+        trust = trust if sure else WEAK_SIZE_TRUST * score**2
         self.turn = complex(self.size + trust * (math.sqrt(box.w * box.h) - self.size))
         self._tallness += trust * (math.sqrt(box.h / box.w) - self._tallness)
         self._place_landmarks(turned(landmarks, self._roll - marked))

@@ -129,8 +129,14 @@ class Tracker:
         if self._fresh_view or cut:
             found = self._lookout.survey(frame)
         else:
-            shown = sorted((each for each in subjects if each.track.visible), key=lambda each: -each.track.size)
-            sizes = {self._body_of[each.number]: each.track.size for each in shown if each.number in self._body_of}
+            shown = sorted(
+                (each for each in subjects if each.track.visible), key=lambda each: -each.track.size
+            )
+            sizes = {
+                self._body_of[each.number]: each.track.size
+                for each in shown
+                if each.number in self._body_of
+            }
             found = self._lookout.search(frame, tracks, self._motion, sizes)
         if len(found):
             self._take(found, now)
