@@ -20,7 +20,7 @@ FLIP_CODES = {(True, False): 1, (False, True): 0, (True, True): -1}
 
 
 class Upright:
-    """Converts one video's pictures. The luma keeps the video's own range, often 16 to 235."""
+    """Converts a run of like pictures. The luma keeps the video's own range, often 16 to 235."""
 
     def __init__(self, first: VideoFrame, pixel_aspect: float) -> None:
         matrix = first.side_data.get(Type.DISPLAYMATRIX)
@@ -29,6 +29,7 @@ class Upright:
         self._transposed = abs(b) > abs(a)
         self._flip = FLIP_CODES.get((c < 0, b < 0) if self._transposed else (a < 0, d < 0))
         self._pixel_aspect = pixel_aspect
+        self.stored_size = first.width, first.height
         # Setting a converter up costs far more than using it, so each job keeps its own.
         self._to_grey, self._to_bgr = VideoReformatter(), VideoReformatter()
 

@@ -69,6 +69,10 @@ class Video:
         for count, picture in enumerate(self._pictures, 1):
             time = self._clock.tick(self._stamp(picture))
             limits.check_length(time, count)
+            if (picture.width, picture.height) != self._upright.stored_size:
+                # A broadcast that goes from SD to HD changes the shape of its pixels as well.
+                aspect = self.stream.codec_context.sample_aspect_ratio
+                self._upright = Upright(picture, float(aspect or 1))
             yield self._upright.frame(picture, time)
 
     def skip_to(self, time: float) -> None:
@@ -153,8 +157,9 @@ class Video:
 
     def _promised_more(self, packets: int, reached: float) -> bool:
         frames, tolerance = self.stream.frames, max(0.25, 2 / self.rate)
-        if frames and packets >= frames:
+        # A broadcast stream states no length: FFmpeg reads one off the timestamps at its end.
+        if 0 < frames <= packets or Flags.ts_discont in Flags(self.container.format.flags):
             return False
         # FFmpeg scales an AVI's duration down to the bytes that are left, but not its frame count.
-        stated = frames / self.rate if self.container.format.name == "avi" else self.duration
+        stated = frames * self._tick if self.container.format.name == "avi" else self.duration
         return stated is not None and reached < stated - tolerance

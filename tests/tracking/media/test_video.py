@@ -1,5 +1,6 @@
 import io
 import socket
+from fractions import Fraction
 
 import av
 import cv2
@@ -42,12 +43,24 @@ def test_ordinary_luma_is_the_decoders_own_memory():
     assert not frame.luma.flags.writeable
 
 
-@pytest.mark.parametrize("container", ["mp4", "matroska", "mpegts"])
+@pytest.mark.parametrize("container", ["mp4", "matroska", "mpegts", "avi", "asf"])
 def test_a_variable_rate_keeps_its_true_times(container):
+    codec = {"avi": "mpeg4", "asf": "wmv2"}.get(container, "libx264")
     times = [0, 0.02, 0.04, 0.5, 0.533, 0.6, 2.0, 2.1, 2.11, 5.0]
-    footage, frames = read(encode(CLIP, container, times=times))
+    footage, frames = read(encode(CLIP, container, codec, times=times))
     assert [frame.time for frame in frames] == pytest.approx(times, abs=1e-3)
     assert footage.warning == ""
+
+
+def test_the_pixels_shape_may_change_with_the_size():
+    narrow = [cv2.resize(picture, (160, 240)) for picture in CLIP]
+    _, frames = read(encode(narrow, "mpegts", aspect=Fraction(2)) + encode(CLIP, "mpegts"))
+    assert [frame.luma.shape for frame in frames] == [(240, 320)] * 20
+
+
+def test_a_broadcast_whose_clock_wraps_around_is_whole():
+    footage, frames = read(encode(CLIP, "mpegts", muxing={"output_ts_offset": "95443.5"}))
+    assert (frames[-1].time, footage.warning) == (pytest.approx(9 / RATE), "")
 
 
 def test_a_spliced_stream_changes_size_and_its_time_goes_on():
