@@ -1,4 +1,4 @@
-"""Pose outside the studio, its cost, and the paper's manifolds: python -m benchmarks.pose DATA MODELS
+"""Pose outside the studio, its cost, and its manifolds: python -m benchmarks.pose DATA MODELS
 
 `python -m benchmarks.compare` has the error on the pose suite.
 """
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from tracking.analysis import Rows, analyze
+from tracking.analysis import analyze
 from tracking.arrays import Floats, Image
 from tracking.engines import Engine, load_engine
 from tracking.frames import Frame
@@ -23,6 +23,7 @@ from tracking.media import open_footage
 from tracking.pose.eigenspace import Eigenspace, bend
 from tracking.pose.generic import generic_atlas, shipped_turn, turning_fan
 from tracking.pose.turns import Representation, Turn, cut_heads
+from tracking.rows import Rows
 from tracking.training.datasets import is_held_out, read_picture
 from tracking.training.pose.heads import LONDON_YAWS, SUITE_PEOPLE
 

@@ -15,11 +15,12 @@ from enrollment.errors import Refusal
 from enrollment.files import discard, storing
 from enrollment.gallery import load_gallery
 from enrollment.jobs import Run
-from tracking.analysis import ROW, Analysis, Rows, analyze
+from tracking.analysis import Analysis, analyze
 from tracking.frames import Frame
 from tracking.media import open_video
 from tracking.media.replay import frames_of
 from tracking.pose.turns import cut_heads
+from tracking.rows import ROW, Rows
 
 TRACKING_SHARE = 0.8
 RIVAL_SHARE = 0.5

@@ -11,9 +11,9 @@ from enrollment.eigenspaces.models import FOLDER, Sequence
 from enrollment.errors import Refusal, refusing_full_disk
 from enrollment.files import storing
 from enrollment.models import Person
-from tracking.analysis import Rows
 from tracking.media import MediaError, open_video
 from tracking.pose.selection import TurnError, turning_frames
+from tracking.rows import Rows
 
 MAX_UPLOAD_BYTES = 2 * 10**9
 MAX_UPLOAD_SECONDS = 120

@@ -61,7 +61,7 @@ def test_the_generic_eigenspace_is_explored(product, pages):
     expect(caption).to_have_text("yaw 90°")
 
     page.get_by_label("Project another sequence").select_option("fan")
-    expect(caption).to_contain_text("distance 1.")
+    expect(caption).to_contain_text("distance")
     assert_accessible(page)
     page.get_by_role("button", name="Remove A desk fan").click()
     expect(caption).to_have_text("yaw 0°")

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tracking.pose.atlas import Atlas
-from tracking.pose.turns import SIZE, YAW_STEP, Representation, Turn
+from tracking.pose.turns import SIZE, Representation, Turn
 from tracking.weights import SHIPPED
 
 MEAN_TURNS = SHIPPED / "pose_turns.npz"
@@ -43,7 +43,7 @@ def generic_atlas() -> Atlas:
 @cache
 def turning_fan() -> Turn:
     """A drawn desk fan that turns from profile to profile, like the paper's non-face."""
-    yaws = np.arange(-90, 91, YAW_STEP, dtype=np.float32)
+    yaws = np.arange(-90, 91, 15, dtype=np.float32)
     down, across = np.indices((4 * SIZE, 4 * SIZE)) / (2 * SIZE) - 1
     pictures = []
     for yaw in np.radians(yaws):

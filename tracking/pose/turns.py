@@ -13,10 +13,13 @@ from tracking.pose.framing import head_warps
 from tracking.pose.gabor import WAVES_PER_FACE, GaborTransform
 
 SIZE = 64
-BOX_HEIGHTS = 1.25
+BOX_HEIGHTS = 1.2
 """The paper's pictures hold the whole head."""
 
-YAW_STEP = 15
+OVAL = (0.8, 0.9)
+"""Its half-axes, in halves of the picture. Outside it, the wall fades out of the description."""
+
+YAW_STEP = 10
 """The spacing, in degrees, of a mean sequence."""
 
 # Four orientations at half the size have as many values as the picture itself.
@@ -56,8 +59,11 @@ def describe(heads: Image, representation: Representation) -> Floats:
     if representation is Representation.GABOR:
         # Without the root, the head's outline against the wall drowns out the face.
         values = np.sqrt(_MIDDLE_FREQUENCY(values))
+    places = (np.arange(values.shape[-1], dtype=np.float32) + 0.5) / values.shape[-1] * 2 - 1
+    oval = np.exp(-(((places / OVAL[0]) ** 2 + (places[:, None] / OVAL[1]) ** 2) ** 2))
+    weights = np.broadcast_to(oval, values.shape[1:]).ravel()
     values = values.reshape(len(heads), SIZE * SIZE)
-    values -= values.mean(1, keepdims=True)
+    values = (values - (values @ weights / weights.sum())[:, None]) * weights
     return np.asarray(values / np.maximum(values.std(1, keepdims=True), 0.01), np.float32)
 
 

@@ -9,7 +9,7 @@ import { MARKERS } from "./plot.js";
 
 const SAMPLES = {
   london: "London set, mean of five views",
-  level: "Mean of 8 people",
+  level: "The generic mean sequence",
   up: "The same, chin 30° up",
   down: "The same, chin 30° down",
   fan: "A desk fan, which is no face",
