@@ -11,8 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracking.alignment.solver import fit
-from tracking.alignment.template import templates
+from tracking.alignment.template import Templates, follow
 from tracking.arrays import Floats, Image
 from tracking.backend import CPU, Backend
 from tracking.devices import open_backend
@@ -47,20 +46,20 @@ def frames_of(pictures: list[Image]) -> list[Frame]:
     return [frame for frame in cameras for _ in range(COLUMNS * ROWS)]
 
 
-def follow(backend: Backend, repeats: int = 1) -> Outcome:
-    """Align 256 faces in 16 frames and estimate their poses. The time is the best of the repeats."""
+def run_stages(backend: Backend, repeats: int = 1) -> Outcome:
+    """Align 256 faces in 16 frames and estimate their poses. The fastest repeat counts."""
     places = (np.indices((COLUMNS, ROWS)).reshape(2, -1).T + 0.5) * CELL
     places = np.tile(places, (CAMERAS, 1)).astype(np.float32)
     start = np.hstack([np.full_like(places, (64, 0)), places])
     boxes = np.hstack([places - (30, 36), np.full_like(places, (60, 72))]).astype(np.float32)
     landmarks = places[:, None] + 80 * FACE_TEMPLATE
     before, after = ([crowd(camera, shift) for camera in range(CAMERAS)] for shift in (0, 2.5))
-    model = templates(backend, frames_of(before), backend.upload(start))
+    model = Templates.take(backend, frames_of(before), backend.upload(start))
     estimator = PoseEstimator.shipped(backend)
 
     def once() -> Outcome:
         frames, began = frames_of(after), time.perf_counter()
-        fitted = fit(backend, model, frames, backend.upload(start), MOST_STEPS, tolerance=0)
+        fitted = follow(backend, model, frames, backend.upload(start), MOST_STEPS, tolerance=0)
         warps, poses = backend.download(fitted.warps), estimator.estimate(frames, boxes, landmarks)
         return Outcome(warps, poses, time.perf_counter() - began)
 
@@ -78,7 +77,7 @@ def disagreement(first: Outcome, second: Outcome) -> tuple[float, float]:
 
 def main() -> int:
     cv2.setNumThreads(1)
-    cpu, gpu = follow(CPU, 5), follow(open_backend("cuda"), 20)
+    cpu, gpu = run_stages(CPU, 5), run_stages(open_backend("cuda"), 20)
     pixels, degrees = disagreement(cpu, gpu)
     print(f"256 faces: CPU {cpu.seconds * 1e3:.1f} ms, GPU {gpu.seconds * 1e3:.1f} ms")
     print(f"{cpu.seconds / gpu.seconds:.1f} times as fast; within {pixels:.3f} px, {degrees:.2f}°")

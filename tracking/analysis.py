@@ -16,6 +16,7 @@ from tracking.frames import Frame
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.pipeline import Loop, Tracker
+from tracking.pipeline.hindsight import with_hindsight
 from tracking.portraits import upright
 from tracking.results import UNKNOWN, FrameResult, Pose, Split, Verdict
 from tracking.rows import ROW, Presence, RowFile, Rows, presences
@@ -61,7 +62,8 @@ def analyze(
     splits: list[tuple[Split, float]] = []
 
     def results() -> Iterator[FrameResult]:
-        yield from map(tracker.update, _in_bursts(_upright(engine, frames)))
+        steps = ((frame, tracker.update(frame)) for frame in _in_bursts(_upright(engine, frames)))
+        yield from with_hindsight(engine.backend, steps)
         yield tracker.finish()
 
     def records() -> Iterator[tuple[object, ...]]:

@@ -17,8 +17,8 @@ on_each_device = pytest.mark.parametrize("backend", [STRICT, pytest.param(BEST, 
 
 @on_each_device
 def test_warps_and_poses_agree_with_the_cpu(backend):
-    outcome = gpu.follow(backend)
-    pixels, degrees = gpu.disagreement(gpu.follow(CPU), outcome)
+    outcome = gpu.run_stages(backend)
+    pixels, degrees = gpu.disagreement(gpu.run_stages(CPU), outcome)
     assert pixels <= gpu.MOST_PIXELS and degrees <= gpu.MOST_DEGREES
     assert outcome.warps[0, 2] == pytest.approx(gpu.CELL / 2 + 2.5, abs=0.2)
 

@@ -83,11 +83,14 @@ class Detector(Protocol):
     lone_score: float
     """Enough to report a face from one pass over a whole picture."""
 
-    sure_score: float
+    birth_score: float
     """Enough to start a track, in a closer look at a hint."""
 
+    sure_score: float
+    """Enough to be certain of a face near where a track expects one."""
+
     weak_score: float
-    """Enough to confirm a face where a track expects one."""
+    """Enough to keep a track going, right where it expects its face."""
 
     def detect(self, image: Image, min_score: float) -> Detections:
         """Every candidate above `min_score` in one pass over luma of any size, unmerged."""

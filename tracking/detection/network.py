@@ -30,6 +30,7 @@ PROPOSAL_SHARE = 0.2
 class FaceNetwork:
     face_sizes = (16.0, 64.0)
     lone_score = 0.92
+    birth_score = 0.92
     sure_score = 0.92
     weak_score = 0.5
 

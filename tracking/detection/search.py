@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from tracking.arrays import Floats, Image
-from tracking.detection.detector import NO_FACES, Detections, Detector
+from tracking.detection.detector import Detections, Detector
 from tracking.frames import Frame
 from tracking.geometry import (
     centres,

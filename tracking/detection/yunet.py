@@ -2,14 +2,15 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-import onnx
 
 from tracking.arrays import Floats, Image
 from tracking.backend import CPU, Backend
 from tracking.detection.detector import NO_FACES, Detections
+from tracking.graphs import node_of, read_model, tensor_of, values_of
 from tracking.networks import open_network
 
 STRIDES = (8, 16, 32)
@@ -22,11 +23,12 @@ LARGEST_GAIN = 4.0
 class YuNet:
     face_sizes = (16.0, 256.0)
     lone_score = 0.79
+    birth_score = 0.84
     sure_score = 0.7
     weak_score = 0.4
 
     def __init__(self, path: Path, backend: Backend = CPU) -> None:
-        self._network = open_network(_adapted(onnx.load(path)), backend)
+        self._network = open_network(_adapted(read_model(path)), backend)
 
     def detect(self, image: Image, min_score: float) -> Detections:
         below, beside = (-side % STRIDES[-1] for side in image.shape[:2])
@@ -59,20 +61,20 @@ def _cells(height: int, width: int) -> Floats:
     return np.concatenate(levels).astype(np.float32)
 
 
-def _adapted(model: onnx.ModelProto) -> bytes:
-    """The published graph takes 640 x 640 BGR and has twelve outputs. This takes luma of any size."""
+def _adapted(model: Any) -> bytes:
+    """For luma of any size, with three outputs. As published: 640 x 640 BGR, and twelve."""
     graph = model.graph
     kernel = next(tensor for tensor in graph.initializer if tensor.name == graph.node[0].input[1])
-    summed = (onnx.numpy_helper.to_array(kernel) * TINT).sum(axis=1, keepdims=True)
-    kernel.CopyFrom(onnx.numpy_helper.from_array(summed, kernel.name))
+    summed = (values_of(kernel) * TINT).sum(axis=1, keepdims=True)
+    kernel.CopyFrom(tensor_of(kernel.name, summed))
     graph.input[0].type.tensor_type.shape.dim[1].dim_value = 1
     for axis in (2, 3):
         graph.input[0].type.tensor_type.shape.dim[axis].dim_param = f"axis{axis}"
     del graph.value_info[:], graph.output[:]
     for head in ("cls", "obj", "bbox", "kps"):
         levels = [f"{head}_{stride}" for stride in STRIDES]
-        graph.node.append(onnx.helper.make_node("Concat", levels, [head], axis=1))
-    graph.node.append(onnx.helper.make_node("Mul", ["cls", "obj"], ["squared_score"]))
+        graph.node.append(node_of("Concat", levels, head, axis=1))
+    graph.node.append(node_of("Mul", ["cls", "obj"], "squared_score"))
     for name in ("squared_score", "bbox", "kps"):
-        graph.output.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+        graph.output.add(name=name)
     return bytes(model.SerializeToString())

@@ -1,19 +1,20 @@
 """OpenCV's SFace (Zhong and others, 2021), the `neural` engine's embedder."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnx
 
 from tracking.arrays import Floats, Image
 from tracking.backend import CPU, Backend
+from tracking.graphs import node_of, read_model, tensor_of, values_of
 from tracking.identity.embedder import unit
 from tracking.networks import open_network
 
 
 class SFace:
     def __init__(self, path: Path, backend: Backend = CPU) -> None:
-        model = onnx.load(path)
+        model = read_model(path)
         # The published graph lists its weights as inputs, which ONNX Runtime would demand.
         del model.graph.input[1:]
         _unfold_prelus(model.graph)
@@ -25,26 +26,25 @@ class SFace:
         return unit(np.array(vectors))
 
 
-def _unfold_prelus(graph: onnx.GraphProto) -> None:
+def _unfold_prelus(graph: Any) -> None:
     """Write each PReLU(x) as a x + (1 − a) ReLU(x), with 1 x 1 depthwise convolutions.
 
     ONNX Runtime's PReLU branches on every value and leaves the convolutions' blocked memory
     layout, which took two thirds of the network's time. The result is the same.
     """
     weights = {tensor.name: tensor for tensor in graph.initializer}
-    make_node = onnx.helper.make_node
     nodes = []
     for node in graph.node:
         if node.op_type != "PRelu":
             nodes.append(node)
             continue
         (x, slope_name), (y,) = node.input, node.output
-        slope = onnx.numpy_helper.to_array(weights[slope_name]).reshape(-1, 1, 1, 1)
-        nodes.append(make_node("Relu", [x], [f"{y}_positive"]))
+        slope = values_of(weights[slope_name]).reshape(-1, 1, 1, 1)
+        nodes.append(node_of("Relu", [x], f"{y}_positive"))
         for part, source, factor in (("leak", x, slope), ("rest", f"{y}_positive", 1 - slope)):
-            graph.initializer.append(onnx.numpy_helper.from_array(factor, f"{y}_{part}_factor"))
+            graph.initializer.append(tensor_of(f"{y}_{part}_factor", factor))
             inputs = [source, f"{y}_{part}_factor"]
-            nodes.append(make_node("Conv", inputs, [f"{y}_{part}"], group=len(slope)))
-        nodes.append(make_node("Add", [f"{y}_leak", f"{y}_rest"], [y]))
+            nodes.append(node_of("Conv", inputs, f"{y}_{part}", group=len(slope)))
+        nodes.append(node_of("Add", [f"{y}_leak", f"{y}_rest"], y))
     del graph.node[:]
     graph.node.extend(nodes)

@@ -3,9 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-
 from tracking.detection.detector import Detections
 from tracking.pipeline.track import GOOD_FIT, Track, centre_of
 from tracking.results import Box
@@ -13,20 +10,25 @@ from tracking.results import Box
 LARGEST_GROWTH = math.log(1.7)
 WEAK_OFFSET = 0.5
 ADRIFT_S = 0.8
-FORBIDDEN = 1e3
 COVERED, TOUCHING = 0.6, 0.25
 
 
 def associate(
     tracks: Sequence[Track], found: Detections, sure_score: float, now: float
 ) -> list[tuple[int, int]]:
-    """Pairs of a track's index and a detection's."""
-    costs = np.full((len(tracks), len(found)), FORBIDDEN)
-    for column, (box, score) in enumerate(zip(found.boxes.tolist(), found.scores, strict=True)):
-        for row, track in enumerate(tracks):
-            costs[row, column] = _cost(track, Box(*box), score >= sure_score, now)
-    rows, columns = linear_sum_assignment(costs)
-    return [(int(r), int(c)) for r, c in zip(rows, columns, strict=True) if costs[r, c] < FORBIDDEN]
+    """Pairs of a track's index and a detection's. The closest pairs are settled first."""
+    detections = zip(found.boxes.tolist(), found.scores.tolist(), strict=True)
+    candidates = [
+        (cost, row, column)
+        for column, (box, score) in enumerate(detections)
+        for row, track in enumerate(tracks)
+        if (cost := _cost(track, Box(*box), score >= sure_score, now)) < math.inf
+    ]
+    pairs: dict[int, int] = {}
+    for _, row, column in sorted(candidates):
+        if row not in pairs and column not in pairs.values():
+            pairs[row] = column
+    return list(pairs.items())
 
 
 def _cost(track: Track, box: Box, sure: bool, now: float) -> float:
@@ -48,7 +50,7 @@ def _cost(track: Track, box: Box, sure: bool, now: float) -> float:
     if offset > (reach if sure else WEAK_OFFSET) or growth > LARGEST_GROWTH * (
         1.5 if adrift else 1
     ):
-        return FORBIDDEN
+        return math.inf
     return offset + growth + unsteadiness
 
 

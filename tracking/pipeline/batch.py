@@ -27,9 +27,9 @@ def update_together(steps: Sequence[tuple["Tracker", Frame]]) -> list[FrameResul
     if not steps:
         return []
     engine = steps[0][0].engine
-    _align(engine.backend, [(t, frame) for tracker, frame in steps for t in tracker.predict(frame)])
+    align(engine.backend, [(t, frame) for tracker, frame in steps for t in tracker.predict(frame)])
     shown = [(track, frame) for tracker, frame in steps for track in tracker.detect(frame)]
-    _take_templates(engine.backend, [(t, frame) for t, frame in shown if t.template is None])
+    take_templates(engine.backend, [(t, frame) for t, frame in shown if t.template is None])
     _level(engine.face_model, [(t, frame) for t, frame in shown if t.levelling_is_due(frame.time)])
     # A batch costs little more than one face, so those that are nearly due go along.
     if any(track.pose_is_due(frame.time) for track, frame in shown):
@@ -37,7 +37,7 @@ def update_together(steps: Sequence[tuple["Tracker", Frame]]) -> list[FrameResul
     return [tracker.report(frame) for tracker, frame in steps]
 
 
-def _align(backend: Backend, faces: Faces) -> None:
+def align(backend: Backend, faces: Faces) -> None:
     if not faces:
         return
     tracks, frames = zip(*faces, strict=True)
@@ -53,7 +53,7 @@ def _align(backend: Backend, faces: Faces) -> None:
         tracks[index].patch = patches[index : index + 1, ...]
 
 
-def _take_templates(backend: Backend, faces: Faces) -> None:
+def take_templates(backend: Backend, faces: Faces) -> None:
     if not faces:
         return
     tracks, frames = zip(*faces, strict=True)

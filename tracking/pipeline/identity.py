@@ -168,9 +168,9 @@ class Identity:
         self._last_glance = now
         ratio = self._resemblance.log_ratio(glance)
         cleared = self._prior + ratio >= (NAME_KEEPING_ODDS if named else SAME_ODDS)
-        if doubt and (doubt.tries or doubt.cause is Break.CUT):
-            cleared = False
-        elif self._embedded_quality and now - self._last_embedded > LONGEST_UNEMBEDDED_S:
+        disputed = doubt is not None and (doubt.tries > 0 or doubt.cause is Break.CUT)
+        stale = self._embedded_quality and now - self._last_embedded > LONGEST_UNEMBEDDED_S
+        if disputed or stale:
             cleared = False
         elif not (cleared or doubt) and ratio > 0 and now - self._last_trusted < LONGEST_UNCLEAR_S:
             return

@@ -18,14 +18,12 @@ from tracking.pipeline.track import EARLY, GOOD_FIT, Track
 from tracking.results import Box
 
 SWEEP_EVERY_S = 2.0
-PICKUP_S = 0.38
-"""Whatever moves is scanned at least this often, so that a new face is found within it."""
-FACELESS_SCAN_EVERY_S = 0.15
+PICKUP_S = 0.41
+"""Whatever moves is scanned at least this often, so that no new face waits longer."""
 HINT_SHARE = 0.85
 """A hint needs this share of the detector's weak score."""
-FACES_ACROSS_SMALL_PLACE = 12
 COARSE_SWEEP = 1.4
-"""While the camera moves, every other sweep leaves out the smallest faces, which halves its cost."""
+"""While the camera moves, every other sweep leaves out the smallest faces, at half the cost."""
 HINT_REDUCTION = 1.25
 """A hint needs fewer pixels than a sure detection."""
 NEIGHBOUR_RATIO = 2.0
@@ -38,15 +36,13 @@ class Lookout:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
         self._easy_score = (3 * detector.sure_score + 1) / 4
-        self._last_sweep = self._last_faceless_scan = self._last_moving_scan = -math.inf
         self._hint_score = HINT_SHARE * detector.weak_score
-        self._last_frame = -math.inf
+        self._last_sweep = self._last_scan = self._last_chance = -math.inf
         self._swept_finely = False
 
     def survey(self, frame: Frame) -> Detections:
         """Every face of a view that was not seen before."""
-        self._last_sweep = self._last_faceless_scan = self._last_moving_scan = frame.time
-        self._last_frame = frame.time
+        self._last_sweep = self._last_scan = self._last_chance = frame.time
         return scan_thoroughly(self._detector, frame)
 
     def search(
@@ -55,14 +51,14 @@ class Lookout:
         """`face_sizes` has the smallest face that shows on each body, by the body's number."""
         now, hints = frame.time, self._hints(frame, motion, face_sizes)
         # The network's second pass in a frame is several times faster than its first.
-        share = EARLY if self._last_faceless_scan == now else 1.0
+        share = EARLY if self._last_scan == now else 1.0
         found = [self._check(frame, track) for track in tracks if track.check_is_due(now, share)]
         if len(hints):
             known = [track.box for track in tracks if track.visible and track.fit >= GOOD_FIT]
             known += [Box(*box) for part in found for box in part.boxes.tolist()]
-            sure_score = self._detector.sure_score
+            birth_score = self._detector.birth_score
             found += [
-                scan_around(self._detector, frame, box, 0.5, sure_score, zoom=EASY_ZOOM)
+                scan_around(self._detector, frame, box, 0.5, birth_score, zoom=HARD_ZOOM)
                 for box in hints.boxes
                 if all(cover(other, Box(*box.tolist())) < 0.5 for other in known)
             ]
@@ -88,43 +84,36 @@ class Lookout:
         smallest = HINT_REDUCTION * max(
             detector.face_sizes[0], min(frame.height / 19, 26), frame.width / 100
         )
-        next_frame, self._last_frame = 2 * now - self._last_frame, now
-        overdue = next_frame - self._last_moving_scan > PICKUP_S
-        if now - self._last_sweep >= SWEEP_EVERY_S or (motion.unsteady and overdue):
-            self._last_sweep = self._last_faceless_scan = self._last_moving_scan = now
+        if not motion.sampled:
+            return NO_FACES
+        next_chance, self._last_chance = 2 * now - self._last_chance, now
+        if next_chance - self._last_scan <= PICKUP_S:
+            return NO_FACES
+        if motion.unsteady or now - self._last_sweep >= SWEEP_EVERY_S:
+            self._last_sweep = self._last_scan = now
             self._swept_finely = not (motion.unsteady and self._swept_finely)
             size = smallest * (1 if self._swept_finely else COARSE_SWEEP)
             return scan(detector, frame, size, self._hint_score)
         places = [place for place in motion.attention if place.largest >= smallest / 2]
-        if overdue and places:
-            self._last_moving_scan = now
-        elif motion.sampled and now - self._last_faceless_scan >= FACELESS_SCAN_EVERY_S:
-            places = [place for place in places if place.body and place.body not in face_sizes]
-        else:
-            places = []
         if not places:
             return NO_FACES
-        self._last_faceless_scan = now
-        finest = HINT_REDUCTION * detector.face_sizes[0]
+        self._last_scan = now
         found = [
             scan(detector, frame, size, self._hint_score, np.array(place.region), place.largest)
-            for place, size in _fewest_scans(places, finest, smallest, face_sizes)
+            for place, size in _fewest_scans(places, smallest, face_sizes)
         ]
         return Detections.joined(found).merged()
 
 
 def _fewest_scans(
-    places: list[Attention], finest: float, smallest: float, face_sizes: Mapping[int, float]
+    places: list[Attention], smallest: float, face_sizes: Mapping[int, float]
 ) -> list[tuple[Attention, float]]:
     """Each place with the smallest face to scan it for; or their union, if that is cheaper."""
     separate = []
     for place in places:
         # Whoever is merged with a known face's body stands at about the same distance.
         beside_a_face = face_sizes.get(place.body or 0, 0) / NEIGHBOUR_RATIO
-        # A small place can be scanned more finely than a whole frame.
-        affordable = math.sqrt(place.region.w * place.region.h) / FACES_ACROSS_SMALL_PLACE
-        floor = min(max(affordable, finest), smallest)
-        separate.append((place, max(HINT_REDUCTION * place.smallest, beside_a_face, floor)))
+        separate.append((place, max(HINT_REDUCTION * place.smallest, beside_a_face, smallest)))
     left, top = min(p.region.x for p in places), min(p.region.y for p in places)
     right = max(p.region.x + p.region.w for p in places)
     bottom = max(p.region.y + p.region.h for p in places)

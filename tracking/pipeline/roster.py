@@ -96,7 +96,7 @@ class Roster:
         return TrackSummary(subject.number, subject.since, last_seen, UNKNOWN, thumbnail)
 
     def _exclusive_verdicts(self, shown: list[Subject]) -> list[Verdict]:
-        """One person is on one face: the more confident track, or else the older, keeps the name."""
+        """One person is on one face: the surer track, or else the older, keeps the name."""
         verdicts = [subject.identity.shown(self.gallery) for subject in shown]
         taken = set()
         for index in sorted(range(len(shown)), key=lambda index: -verdicts[index].confidence):

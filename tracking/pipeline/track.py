@@ -28,7 +28,6 @@ JOLT_CHANGE, JOLT_SURPRISE = 0.06, 4.0
 # most this long, and no longer than it had been confirmed for.
 LONGEST_UNCONFIRMED_S = 3.0
 COAST_S = 0.1
-WEAK_SIZE_TRUST = 0.6
 # The Kalman filter's variances, in face sizes and seconds.
 AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
 LONGEST_PREDICTION_S = 0.7
@@ -61,6 +60,8 @@ class Track:
         self.visible = True
         self.covered = False
         """Behind another track's face."""
+        self.doubted = False
+        """Whether it is an open question who the track shows."""
         self.head: complex | None = None
         """Where the motion tracker has this face's body's head."""
         self.first_seen = self.last_seen = self.last_detected = self.last_checked = now
@@ -126,7 +127,7 @@ class Track:
         if self.jolted or (confirmed and self.fit < GOOD_FIT):
             return True
         calm = confirmed and self.last_sure == self.last_checked > self.first_seen
-        if calm and self.fit >= STEADY_FIT and self.confirmed_for > 1:
+        if calm and self.fit >= STEADY_FIT and self.confirmed_for > 1 and not self.doubted:
             return waited >= STEADY_CHECK_EVERY_S
         if calm:
             return waited >= CHECK_EVERY_S
@@ -148,7 +149,7 @@ class Track:
             self._last_levelled = self._last_posed = -math.inf
         self.centre += correction
         # A weak detection of a covered face often takes in what covers it.
-        trust = trust if sure else WEAK_SIZE_TRUST * score**2
+        trust = trust if sure else score**2
         self.turn = complex(self.size + trust * (math.sqrt(box.w * box.h) - self.size))
         self._tallness += trust * (math.sqrt(box.h / box.w) - self._tallness)
         self._place_landmarks(turned(landmarks, self._roll - marked))

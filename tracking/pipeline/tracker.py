@@ -26,7 +26,7 @@ LONGEST_PAUSE_S = 5.0
 # How long a face may stay out of sight and keep its number: for as long as it had been confirmed,
 # within these bounds, and longer while its body is followed.
 SHORTEST_HIDING_S, LONGEST_HIDING_S, LONGEST_HIDING_WITH_BODY_S = 0.8, 4.0, 15.0
-UNGUIDED = Motion([], [], cut=False, unsteady=True, sampled=False)
+UNGUIDED = Motion([], [], cut=False, unsteady=True, sampled=True)
 
 
 @dataclass(frozen=True)
@@ -164,6 +164,7 @@ class Tracker:
                 subject.identity.observe(look, self.gallery)
             if newcomer := subject.identity.collect():
                 self._roster.hand_over(subject, newcomer)
+            track.doubted = subject.identity.doubt is not None
         faces = self._roster.faces(frame.time)
         if self._loop.face_feedback and self._motion.sampled:
             numbers = {subject.number for subject in self._roster.subjects}
@@ -172,7 +173,7 @@ class Tracker:
         return FrameResult(frame.time, faces, self._motion.bodies, *self._roster.take_events())
 
     def _take(self, found: Detections, now: float) -> None:
-        sure_score = self.engine.detector.sure_score
+        sure_score, lone_score = self.engine.detector.sure_score, self.engine.detector.lone_score
         tracks = [subject.track for subject in self._roster.subjects]
         owners = {column: tracks[row] for row, column in associate(tracks, found, sure_score, now)}
         followed = (
@@ -184,7 +185,7 @@ class Tracker:
             box, sure, track = Box(*values), score >= sure_score, owners.get(column)
             if track is None:
                 known = any(cover(other, box) > 0.5 for other in followed)
-                if known or not sure or len(self._roster.subjects) >= MOST_FACES:
+                if known or score < lone_score or len(self._roster.subjects) >= MOST_FACES:
                     continue
                 track = Track(now, box)
                 self._roster.admit(track, Identity(self.engine, self._embed_on))

@@ -5,9 +5,9 @@ import pytest
 from tests.samples import portrait
 from tests.tracking.strict import STRICT
 from tracking.alignment.face_model import PATCH_SIZE, FaceModel, Subspaces
-from tracking.alignment.model import Appearance
+from tracking.alignment.model import warp_jacobians
 from tracking.alignment.solver import composed, fit, sigma_of
-from tracking.alignment.template import templates
+from tracking.alignment.template import Templates, follow
 from tracking.backend import CPU
 from tracking.frames import Frame
 from tracking.geometry import rolls, scales
@@ -67,7 +67,7 @@ def test_template_recovers_a_warp_under_changed_light(seed):
         moved(first.luma, HOPPER[0], true[0]) * rng.uniform(0.4, 0.7) + 60 + side_light
     )
 
-    fitted = fit(CPU, templates(CPU, [first], HOPPER), [second], HOPPER, 20, 1e-4)
+    fitted = follow(CPU, Templates.take(CPU, [first], HOPPER), [second], HOPPER, 20, 1e-4)
 
     assert_same_warp(fitted.warps, true, 0.005)
     assert abs(rolls(fitted.warps) - rolls(true))[0] < 0.3
@@ -89,8 +89,8 @@ def test_factored_jacobian_matches_finite_differences(seed):
         warp = composed(CPU, np.array([[1.0, 0, 0, 0]]), step.reshape(1, 4, 1))[0]
         return np.tensordot([1, *coefficients], images(warp), 1)
 
-    model = Appearance.build(CPU, CPU.upload(images([1, 0, 0, 0])[None]))
-    jacobian = model.motion_basis @ sigma_of(CPU, CPU.upload(coefficients.reshape(1, 3, 1)))
+    motion_basis = warp_jacobians(CPU, CPU.upload(images([1, 0, 0, 0]))).reshape(16, -1).T
+    jacobian = motion_basis @ sigma_of(CPU, CPU.upload(coefficients.reshape(1, 3, 1)))
     numeric = np.stack([(face(step) - face(-step)) / 2e-4 for step in 1e-4 * np.eye(4)], axis=-1)
 
     inside = np.s_[1:-1, 1:-1]
@@ -105,7 +105,9 @@ def test_one_step_is_the_joint_least_squares_solution():
 
     basis, departure = model.basis[0], fitted.rectified[0] - model.mean[0, :, 0]
     before = np.linalg.lstsq(basis, departure)[0]
-    jacobian = model.motion_basis[0] @ np.kron(np.r_[1, before][:, None], np.eye(4))
+    images = np.vstack([model.mean[0].T, basis.T]).reshape(-1, model.size, model.size)
+    motion_basis = warp_jacobians(CPU, images).reshape(4 * len(images), -1).T
+    jacobian = motion_basis @ np.kron(np.r_[1, before][:, None], np.eye(4))
     solution = np.linalg.lstsq(np.hstack([jacobian, -basis]), basis @ before - departure)[0]
 
     expected = composed(CPU, start, solution[None, :4, None])
@@ -116,13 +118,13 @@ def test_one_step_is_the_joint_least_squares_solution():
 def test_a_batch_gives_each_face_its_own_answer_on_any_device():
     frames = [Frame.from_bgr(portrait(name)) for name in ("hopper", "collins")]
     true = np.array([HOPPER[0], [95, 0, 226, 121]], np.float32)
-    model = templates(STRICT, frames, STRICT.upload(true))
-    fitted = fit(STRICT, model, frames, STRICT.upload(true + 3), 20, 1e-4)
+    model = Templates.take(STRICT, frames, STRICT.upload(true))
+    fitted = follow(STRICT, model, frames, STRICT.upload(true + 3), 20, 1e-4)
     np.testing.assert_allclose(STRICT.download(fitted.warps), true, atol=0.1)
 
 
 def test_a_blank_patch_fits_nothing_and_stays_finite():
-    model = templates(CPU, [Frame.from_bgr(portrait("hopper"))], HOPPER)
-    fitted = fit(CPU, model, [grey_frame(np.full((600, 600), 90))], HOPPER, 5, 1e-3)
+    model = Templates.take(CPU, [Frame.from_bgr(portrait("hopper"))], HOPPER)
+    fitted = follow(CPU, model, [grey_frame(np.full((600, 600), 90))], HOPPER, 5, 1e-3)
     assert np.isfinite(fitted.warps).all()
     assert fitted.explained[0] < 0.1

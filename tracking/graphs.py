@@ -1,0 +1,45 @@
+"""Editing a published ONNX graph before it is run."""
+
+import importlib.util
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tracking.arrays import Floats
+
+
+@cache
+def _messages() -> Any:
+    """ONNX's protobuf classes alone. Importing the whole package would take half a second."""
+    package = importlib.util.find_spec("onnx")
+    assert package and package.origin
+    path = Path(package.origin).with_name("onnx_ml_pb2.py")
+    spec = importlib.util.spec_from_file_location("onnx_ml_pb2", path)
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def read_model(path: Path) -> Any:
+    return _messages().ModelProto.FromString(path.read_bytes())
+
+
+def values_of(tensor: Any) -> Floats:
+    values = np.frombuffer(tensor.raw_data, "<f4") if tensor.raw_data else tensor.float_data
+    return np.array(values, np.float32).reshape(tensor.dims)
+
+
+def tensor_of(name: str, values: Floats) -> Any:
+    tensor = _messages().TensorProto
+    raw = values.astype("<f4").tobytes()
+    return tensor(name=name, dims=values.shape, data_type=tensor.FLOAT, raw_data=raw)
+
+
+def node_of(operator: str, inputs: list[str], output: str, **integers: int) -> Any:
+    node = _messages().NodeProto(op_type=operator, input=inputs, output=[output])
+    for name, value in integers.items():
+        node.attribute.add(name=name, i=value, type=_messages().AttributeProto.INT)
+    return node
