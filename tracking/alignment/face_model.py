@@ -68,7 +68,7 @@ class FaceModel:
         A detector's landmarks cling to the upright: YuNet's show less than half of a roll.
         """
         start = warps_from_landmarks(landmarks)
-        fitted = self.fit(frames, start, tolerance=0.01)
+        fitted = self.fit(frames, start, tolerance=0.015)
         before, after = inner_faces(start), self.backend.download(fitted.warps)
         held = (
             (self.backend.download(fitted.explained) > FRONTAL_FIT)

@@ -24,6 +24,8 @@ THUMBNAIL_HALVINGS = 2
 SAMPLE_SECONDS = 0.09
 # Clusters are made and matched at about the paper's 5 Hz, which is most of the cost.
 TRACKING_SECONDS = 0.17
+# Less often will do while every body is steered by its face, and nothing else moves.
+STEERED_TRACKING_SECONDS = 0.35
 LONGEST_GAP_SECONDS = 1.5
 SWITCHED_LIGHT_GAIN = 1.15
 UNSTEADY_SECONDS = 0.5
@@ -90,7 +92,12 @@ class _Shot:
         if self.changes.widespread():
             self.unsteady_until = frame.time + UNSTEADY_SECONDS
         steady = frame.time >= self.unsteady_until
-        if frame.time - self.tracks.time >= TRACKING_SECONDS:
+        steered = not any(place.new for place in self.attention) and all(
+            track.has_face(frame.time) for track in self.tracks.all
+        )
+        if frame.time - self.tracks.time >= (
+            STEERED_TRACKING_SECONDS if steered else TRACKING_SECONDS
+        ):
             self.edges = self.filter.edges() if steady else NO_EDGES
             self.tracks.advance(frame.time, self.edges)
         self.attention = self._attention() if steady else []

@@ -32,7 +32,9 @@ COAST_S = 0.1
 AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
 LONGEST_PREDICTION_S = 0.7
 ALIGNED_ROLL_WEIGHT, STEEPEST_ROLL = 0.92, 80.0
-LEVEL_EVERY_S, SMALLEST_LEVELLED = 1.5, 36
+LEVEL_EVERY_S = 2.5
+# The face model is frontal, and has 40 pixels from brows to lips.
+SMALLEST_LEVELLED, LEVELLED_YAW = 44, 35.0
 POSE_EVERY_S, POSE_CHANGE = 0.095, 0.2
 """A head that turns changes its aligned patch, so pose waits until the patch has moved this far."""
 # A change of pose this large is followed at once. Smaller ones are partly noise.
@@ -174,7 +176,8 @@ class Track:
 
     def levelling_is_due(self, now: float) -> bool:
         overdue = now - self._last_levelled >= LEVEL_EVERY_S
-        return overdue and self.last_sure == now and self.size >= SMALLEST_LEVELLED
+        fits_model = self.size >= SMALLEST_LEVELLED and abs(self._yaw) < LEVELLED_YAW
+        return overdue and self.last_sure == now and fits_model
 
     def levelled(self, now: float, missing_roll: float) -> None:
         self._roll += missing_roll
