@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from enrollment.engine import current_engine_name
 from enrollment.models import Person
 from facetrack_web.accounts.access import Request, Role, allow, public
 from facetrack_web.accounts.tokens import find_token, remember_pairing
@@ -15,6 +16,7 @@ from facetrack_web.live.models import Camera
 def dashboard(request: Request) -> HttpResponse:
     context = {
         "has_people": Person.objects.exists(),
+        "engine": current_engine_name(),
         "chosen_engine": settings.FACETRACK_ENGINE,
         "has_own_trackers": bool(settings.REDIS_URL),
     }

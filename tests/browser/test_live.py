@@ -14,6 +14,19 @@ from tests.harness.system import PATIENCE, wait_until
 NAME = "<b>Eileen</b> Collins"
 IS_PAINTED = """(canvas) => canvas.getContext("2d")
     .getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[3] > 0"""
+# A test's tabs are always visible, so this takes away what a hidden one loses.
+HIDE = """() => {
+    Object.defineProperty(document, "hidden", {value: true});
+    setTimeout = setInterval = requestAnimationFrame = () => 0;
+}"""
+SIDES_WITH_A_FACE = """async (mirrored) => {
+    const {Overlay} = await import("/static/js/overlay.js");
+    const canvas = document.querySelector("canvas"), overlay = new Overlay(canvas);
+    const face = {track: 1, x: 100, y: 190, w: 120, h: 100, yaw: 0, pitch: 0};
+    overlay.draw({width: 640, height: 480, faces: [face], mirrored});
+    const at = (share) => ({offsetX: share * canvas.clientWidth, offsetY: canvas.clientHeight / 2});
+    return [0.28, 0.72].map((share) => overlay.faceAt(at(share)) === face);
+}"""
 
 
 def click(page, name):
@@ -39,11 +52,18 @@ def test_a_camera_page_streams_and_another_browser_watches(product, pages):
     assert dashboard.locator("#wall canvas").evaluate(IS_PAINTED)
     assert_accessible(dashboard)
 
+    click(dashboard, "Enlarge Webcam")
+    expect(dashboard.locator("#wall > .enlarged")).to_have_count(1)
     row.click()
     for picture in ("Evidence", "Pose", "Rectified face", "Lighting only", "Identity only"):
         expect(dashboard.get_by_role("dialog").get_by_role("img", name=picture)).to_be_visible()
     assert_accessible(dashboard)
     click(dashboard, "Close")
+
+    dashboard.goto("/cameras/")
+    wait_until(lambda: dashboard.locator("#cameras canvas").evaluate(IS_PAINTED), "the preview")
+    dashboard.get_by_role("img", name="Live picture of Webcam").click(force=True)
+    expect(dashboard.locator("#wall > .enlarged")).to_contain_text(NAME)
 
     click(camera, "Stop")
     expect(dashboard.locator("#feed li").first).to_contain_text(f"{NAME} left")
@@ -109,7 +129,7 @@ def test_the_older_of_two_browsers_is_told_and_stays_away(product, pages):
     expect(older.locator("#state")).to_have_text("Stopped")
 
 
-def test_a_chosen_size_reaches_the_server(product, pages):
+def test_a_chosen_size_reaches_the_server_and_a_hidden_tab_streams_on(product, pages):
     camera = product.add_camera()
     page = pages.open(product, f"/cameras/{camera}/?start=1")
     expect(page.locator("#state")).to_have_text("Live")
@@ -123,6 +143,14 @@ def test_a_chosen_size_reaches_the_server(product, pages):
 
     with product.socket(f"/ws/cameras/{camera}/view/") as viewer:
         wait_until(lambda: width() == 320)
+        page.evaluate(HIDE)
+        assert {width() for _ in range(10)} == {320}
+
+
+def test_a_box_is_mirrored_with_its_face(product, pages):
+    page = pages.open(product, f"/cameras/{product.add_camera()}/")
+    assert page.evaluate(SIDES_WITH_A_FACE, False) == [True, False]
+    assert page.evaluate(SIDES_WITH_A_FACE, True) == [False, True]
 
 
 def test_a_camera_that_cannot_be_opened_is_explained(product, pages, playwright):

@@ -7,6 +7,8 @@ const HEAD_COLOUR = "#38bdf8";
 const INK = "#0b1220";
 const LABEL_HEIGHT = 20;
 const LABEL_PADDING = 6;
+const MOTION_OPACITY = 0.6;
+const SMALL_FACE = 64;
 const GOLDEN_ANGLE = 137.508;
 
 const radians = (degrees) => (degrees * Math.PI) / 180;
@@ -56,8 +58,8 @@ export class Overlay {
     ];
 
     const whole = place([0, 0, width, height]);
-    if (picture) this.#image(picture, whole, mirrored, "source-over");
-    if (motion) this.#image(motion, whole, mirrored, "hard-light");
+    if (picture) this.#image(picture, whole, mirrored);
+    if (motion) this.#image(motion, whole, mirrored, "hard-light", MOTION_OPACITY);
     for (const body of bodies) {
       this.#outline(place(body.box), BODY_COLOUR, 1.5, [6, 4]);
       this.#outline(place(body.head), HEAD_COLOUR, 1.5, [3, 3]);
@@ -67,7 +69,11 @@ export class Overlay {
       const colour = personColour(face.person_id);
       this.#outline(box, colour, face.track === selected ? 4 : 2);
       this.#nose(face, box, colour, mirrored);
-      this.#label(label(face), box, colour);
+    }
+    // Names go on top, and in a crowd a small stranger's label gives way to them.
+    for (const { face, box } of this.#drawn.toSorted((a, b) => !b.face.name - !a.face.name)) {
+      const isBrief = !face.name && box[2] < SMALL_FACE && label === faceLabel;
+      this.#label(isBrief ? `#${face.track}` : label(face), box, personColour(face.person_id));
     }
   }
 
@@ -89,10 +95,11 @@ export class Overlay {
     return this.#drawn.find(({ box }) => contains(box))?.face;
   }
 
-  #image(image, [x, y, w, h], mirrored, blend) {
+  #image(image, [x, y, w, h], mirrored, blend = "source-over", opacity = 1) {
     const context = this.#context;
     context.save();
     context.globalCompositeOperation = blend;
+    context.globalAlpha = opacity;
     context.translate(mirrored ? x + w : x, y);
     context.scale(mirrored ? -1 : 1, 1);
     context.drawImage(image, 0, 0, w, h);

@@ -4,8 +4,10 @@ import { reportingErrors } from "../dialogs.js";
 import { badge, button, byId, el, emptyState, icon, iconButton } from "../dom.js";
 import { PagedList } from "../paged-list.js";
 import { addCamera, ownCamera, pairDevice, removeCamera, renameCamera, revokePairing } from "./cameras.js";
+import { LivePicture } from "./picture.js";
 
 const canOperate = byId("add-camera") !== null;
+const pictures = new Set();
 
 const useThisBrowser = reportingErrors(async () => location.replace(`/cameras/${await ownCamera()}/?start=1`));
 
@@ -14,6 +16,21 @@ const thenReloading = (action, camera) =>
     await action(camera);
     list.reload();
   });
+
+function preview(camera) {
+  const picture = new LivePicture();
+  pictures.add(picture);
+  picture.show(camera);
+  return camera.streaming ? el("a", { href: `/?camera=${camera.id}`, title: "Watch it on the dashboard" }, picture.element) : picture.element;
+}
+
+function closeReplacedPictures() {
+  for (const picture of pictures) {
+    if (picture.element.isConnected) continue;
+    picture.close();
+    pictures.delete(picture);
+  }
+}
 
 function card(camera) {
   const pairing = camera.paired
@@ -28,25 +45,22 @@ function card(camera) {
     iconButton("edit", `Rename ${camera.name}`, thenReloading(renameCamera, camera)),
     iconButton("trash", `Remove ${camera.name}`, thenReloading(removeCamera, camera)),
   );
-  return el(
-    "li",
-    { class: "card stack" },
-    el(
-      "div",
-      { class: "row" },
-      el("h2", { class: "grow" }, camera.name),
-      camera.paired && badge("Paired", "info"),
-      camera.streaming ? badge("Live", "success dot") : badge("Offline"),
-    ),
+  const heading = el(
+    "div",
+    { class: "row" },
+    el("h2", { class: "grow" }, camera.name),
     el("a", { class: "small", href: `/history/?camera_id=${camera.id}` }, "Sightings"),
-    canOperate && actions,
+    camera.paired && badge("Paired", "info"),
+    camera.streaming ? badge("Live", "success dot") : badge("Offline"),
   );
+  return el("li", { class: "card flush" }, preview(camera), el("div", { class: "card-body stack" }, heading, canOperate && actions));
 }
 
 const list = new PagedList({
   container: byId("cameras"),
   path: "/api/cameras",
   render: card,
+  onLoad: closeReplacedPictures,
   empty: () =>
     emptyState({
       icon: "camera",

@@ -18,6 +18,7 @@ let cameras = null;
 let trackers = [];
 let lastSituation = null;
 let refreshedAt = 0;
+let linkedCamera = Number(new URLSearchParams(location.search).get("camera"));
 
 async function refresh() {
   refreshedAt = Date.now();
@@ -30,7 +31,7 @@ function showWall() {
   const loads = new Map(trackers.flatMap((tracker) => tracker.cameras.map((load) => [load.id, load])));
   for (const [id, tile] of tiles) {
     if (cameras.some((camera) => camera.id === id)) continue;
-    tile.close();
+    tile.picture.close();
     tile.element.remove();
     tiles.delete(id);
   }
@@ -39,11 +40,13 @@ function showWall() {
   byId("loading").hidden = true;
   byId("no-cameras").hidden = cameras.length > 0;
   byId("wall").hidden = !cameras.length;
+  if (linkedCamera) tiles.get(linkedCamera)?.enlarge(true);
+  linkedCamera = null;
 }
 
 function addTile(id) {
   const tile = new Tile({ canOperate });
-  tile.showMotion(byId("motion").checked);
+  tile.picture.showMotion(byId("motion").checked);
   byId("wall").append(tile.element);
   tiles.set(id, tile);
   return tile;
@@ -63,6 +66,7 @@ function showTrackers() {
   byId("trackers-card").hidden = !trackers.length;
   const engines = [...new Set(trackers.map(({ engine }) => engine))];
   fill(byId("engines"), engines.map((engine) => badge(`${engine} engine`, "info")));
+  byId("other-engine").hidden = engines.every((engine) => engine === byId("other-engine").dataset.expected);
   byId("get-neural").hidden = engines.every((engine) => engine === "neural");
 }
 
@@ -108,5 +112,5 @@ new LastingSocket("/ws/events/", {
   },
   onEnd: () => location.reload(),
 });
-byId("motion").addEventListener("change", ({ target }) => tiles.forEach((tile) => tile.showMotion(target.checked)));
+byId("motion").addEventListener("change", ({ target }) => tiles.forEach((tile) => tile.picture.showMotion(target.checked)));
 if (canOperate) offerOwnCamera();

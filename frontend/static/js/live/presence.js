@@ -1,8 +1,9 @@
 // The dashboard's lists of who is present, and of arrivals and departures.
 
 import { api } from "../api.js";
-import { byId, el, emptyState, fill, icon, iconButton } from "../dom.js";
+import { byId, el, fill, icon } from "../dom.js";
 import { timeElement } from "../format.js";
+import { personColour } from "../overlay.js";
 import { cameraName, nameOf, timeOfDay } from "./sightings.js";
 import { openTrack } from "./track-dialog.js";
 
@@ -35,45 +36,60 @@ const newestFirst = (items, key) => items.toSorted((a, b) => new Date(b[key]) - 
 
 function render() {
   const all = newestFirst([...sightings.values()], "first_seen");
-  const present = all.filter((sighting) => sighting.present);
+  const present = all.filter((sighting) => sighting.present).sort((a, b) => !a.person_id - !b.person_id);
   const moves = all.flatMap((sighting) => [
     ...(sighting.present ? [] : [{ sighting, time: sighting.last_seen, hasLeft: true }]),
     { sighting, time: sighting.first_seen },
   ]);
   byId("present-count").textContent = present.length;
-  show(byId("present"), present.map(presentRow), "people", "Nobody is in view");
-  show(byId("feed"), newestFirst(moves, "time").slice(0, FEED_LENGTH).map(feedRow), "history", "Nobody has been seen yet");
+  show(byId("present"), present.map(presentRow), "Nobody is in view");
+  show(byId("feed"), newestFirst(moves, "time").slice(0, FEED_LENGTH).map(feedRow), "Nobody has been seen yet");
 }
 
 /** Rows that have not changed stay, with their loaded picture and their focus. */
-function show(list, rows, emptyIcon, title) {
+function show(list, rows, emptyText) {
   const old = new Map([...list.children].map((row) => [row.dataset.key, row]));
   const kept = rows.map(([key, make]) => old.get(key) ?? make());
   rows.forEach(([key], index) => (kept[index].dataset.key = key));
-  if (!rows.length) fill(list, el("li", {}, emptyState({ icon: emptyIcon, title, kind: "compact grow" })));
+  if (!rows.length) fill(list, el("li", { class: "muted" }, emptyText));
   else if (kept.length !== old.size || kept.some((row, index) => row !== list.children[index])) fill(list, kept);
 }
 
-const twoLines = (first, ...second) =>
-  el("div", { class: "grow" }, el("div", { class: "truncate" }, first), el("div", { class: "small muted truncate" }, second));
+const picture = ({ thumbnail }, kind) => el("img", { class: kind, src: thumbnail, alt: "", loading: "lazy" });
 
 function presentRow(sighting) {
-  const { id, name, person_id, camera_id, camera_name, track, first_seen, thumbnail } = sighting;
-  const who = person_id ? el("a", { href: `/people/${person_id}/` }, name) : nameOf(sighting);
+  const { id, name, person_id, camera_id, camera_name, track, first_seen } = sighting;
   const make = () =>
     el(
       "li",
-      {},
-      el("img", { class: "avatar", src: thumbnail, alt: "" }),
-      twoLines(el("strong", {}, who), `${cameraName(sighting)} · since `, timeElement(first_seen, timeOfDay)),
-      camera_id && iconButton("pose", `Open track ${track}`, () => openTrack({ id: camera_id, name: camera_name }, track)),
+      { style: { "--person": person_id ? personColour(person_id) : "var(--border)" } },
+      el(
+        "button",
+        { type: "button", title: `Open track ${track}`, disabled: !camera_id, onclick: () => openTrack({ id: camera_id, name: camera_name }, track) },
+        picture(sighting, "thumbnail"),
+        el("strong", { class: "truncate" }, nameOf(sighting)),
+        el("span", { class: "small muted truncate" }, cameraName(sighting)),
+        el("span", { class: "small muted truncate" }, "since ", timeElement(first_seen, timeOfDay)),
+      ),
     );
   return [JSON.stringify([id, person_id, name, camera_name]), make];
 }
 
 function feedRow({ sighting, time, hasLeft }) {
-  const what = [el("strong", {}, nameOf(sighting)), hasLeft ? " left" : " arrived"];
+  const { id, name, person_id, camera_name } = sighting;
+  const who = el(person_id ? "a" : "strong", { class: "truncate", href: person_id && `/people/${person_id}/` }, nameOf(sighting));
   const make = () =>
-    el("li", { class: hasLeft ? "left" : "arrived" }, icon(hasLeft ? "leave" : "arrive"), twoLines(what, `${cameraName(sighting)} · `, timeElement(time, timeOfDay)));
-  return [JSON.stringify([sighting.id, sighting.name, sighting.camera_name, hasLeft]), make];
+    el(
+      "li",
+      { class: hasLeft ? "left" : "arrived" },
+      picture(sighting, "avatar"),
+      el(
+        "div",
+        { class: "grow" },
+        el("div", { class: "move" }, who, hasLeft ? " left" : " arrived"),
+        el("div", { class: "small muted truncate" }, timeElement(time, timeOfDay), ` · ${cameraName(sighting)}`),
+      ),
+      icon(hasLeft ? "leave" : "arrive"),
+    );
+  return [JSON.stringify([id, person_id, name, camera_name, hasLeft]), make];
 }

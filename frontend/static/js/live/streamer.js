@@ -7,11 +7,13 @@ import { LastingSocket } from "./socket.js";
 // More unanswered frames than this would only wait in a slow network, growing old.
 const MOST_UNANSWERED = 4;
 const PROBE_MILLISECONDS = 1000;
+const SILENCE_MILLISECONDS = 3000;
 const HANDOVER_MILLISECONDS = 10_000;
 const DEFAULTS = { deviceId: "", size: "640x480", rate: "15", mirrored: true };
 
 const NO_TRACKER = "No tracker is running, so no faces can be found. This goes on by itself once one starts.";
 const RECONNECTING = "The server cannot be reached. Trying again…";
+const SILENT = "The server has stopped answering. This goes on by itself once it does again.";
 const REFUSED = "This camera has been removed, or your access to it has ended.";
 const UNPLUGGED = "The camera was disconnected, or its permission was withdrawn.";
 
@@ -110,6 +112,8 @@ export class Streamer {
 
   #send({ jpeg, captured }) {
     const isBehind = this.#unanswered.length >= MOST_UNANSWERED;
+    const isSilent = isBehind && captured - this.#unanswered[0].captured > SILENCE_MILLISECONDS;
+    if (isSilent && this.state === "live") this.#enter("waiting", SILENT);
     if (isBehind && captured - this.#unanswered.at(-1).captured < PROBE_MILLISECONDS) return;
     const time = captured / 1000;
     const header = new DataView(new ArrayBuffer(8));

@@ -1,81 +1,54 @@
 // One camera on the dashboard's wall.
 
-import { badge, el, fill, icon } from "../dom.js";
+import { badge, el, fill, iconButton } from "../dom.js";
 import { percent } from "../format.js";
-import { Overlay } from "../overlay.js";
+import { personColour } from "../overlay.js";
+import { LivePicture } from "./picture.js";
 import { openTrack } from "./track-dialog.js";
-import { watchCamera } from "./viewer.js";
 
 const signed = (degrees) => `${Math.round(degrees)}°`.replace("-", "−");
 
 export class Tile {
   #camera;
-  #viewer = null;
-  #showsMotion = false;
+  #canOperate;
   #rows = new Map();
   #title = el("h3", { class: "grow truncate" });
-  #figures = el("span", { class: "small muted numeric" });
+  #figures = el("span", { class: "small numeric" });
   #state = el("span");
-  #canvas = el("canvas", { class: "overlay", role: "img" });
-  #overlay = new Overlay(this.#canvas);
-  #offline = el("div", { class: "stage-message" });
-  #stage = el("div", { class: "stage camera-stage" }, this.#canvas, this.#offline);
+  #enlarge = iconButton("expand", "Enlarge", () => this.enlarge(!this.element.classList.contains("enlarged")));
   #tracks = el("ul", { class: "tracks" });
+
+  picture = new LivePicture({ onFaces: (faces) => this.#listTracks(faces), onPick: ({ track }) => openTrack(this.#camera, track) });
 
   element = el(
     "li",
     { class: "card flush tile" },
-    el("div", { class: "card-header" }, this.#title, this.#figures, this.#state),
-    this.#stage,
+    el("div", { class: "tile-bar" }, this.#title, this.#figures, this.#state, this.#enlarge),
+    this.picture.element,
     this.#tracks,
   );
 
   constructor({ canOperate }) {
-    this.canOperate = canOperate;
-    this.#canvas.addEventListener("click", (event) => {
-      const face = this.#overlay.faceAt(event);
-      if (face) openTrack(this.#camera, face.track);
-    });
+    this.#canOperate = canOperate;
+    this.#enlarge.ariaPressed = false;
   }
 
   /** `load` is what the camera's tracker reports, and is missing while it does not stream. */
   update(camera, load) {
-    const isNew = !this.#camera;
     this.#camera = camera;
     this.#title.textContent = camera.name;
-    this.#canvas.ariaLabel = `Live picture of ${camera.name}`;
+    this.#enlarge.ariaLabel = `Enlarge ${camera.name}`;
     this.#figures.textContent = load ? `${Math.round(load.rate)} fps · ${Math.round(load.delay_ms)} ms` : "";
-    if (load && !this.#viewer) this.#watch();
-    else if (!load && (this.#viewer || isNew)) this.close();
+    this.element.classList.toggle("offline", !load);
+    fill(this.#state, load ? badge("Live", "success dot") : badge("Offline"));
+    const open = this.#canOperate && el("a", { href: `/cameras/${camera.id}/` }, "Open the camera page");
+    this.picture.show({ ...camera, streaming: Boolean(load) }, open);
   }
 
-  showMotion(motion) {
-    this.#showsMotion = motion;
-    this.#viewer?.wish({ motion });
-  }
-
-  close() {
-    this.#viewer?.close();
-    this.#viewer = null;
-    this.#overlay.clear();
-    this.#listTracks([]);
-    this.element.classList.add("offline");
-    fill(this.#state, badge("Offline"));
-    const open = this.canOperate && el("a", { href: `/cameras/${this.#camera.id}/` }, "Open the camera page");
-    fill(this.#offline, icon("camera"), "Nothing is streaming", open).hidden = false;
-  }
-
-  #watch() {
-    this.#viewer = watchCamera(this.#camera.id, (view) => this.#draw(view), { motion: this.#showsMotion });
-    this.element.classList.remove("offline");
-    fill(this.#state, badge("Live", "success dot"));
-    fill(this.#offline, el("span", { class: "spinner" }));
-  }
-
-  #draw(view) {
-    this.#offline.hidden = true;
-    this.#overlay.draw(this.#showsMotion ? view : { ...view, motion: null, bodies: [] });
-    this.#listTracks(view.faces);
+  enlarge(isEnlarged) {
+    this.element.classList.toggle("enlarged", isEnlarged);
+    this.#enlarge.ariaPressed = isEnlarged;
+    this.element.scrollIntoView({ block: "nearest" });
   }
 
   /** Rows are kept from frame to frame, so that a click or the keyboard's focus is not lost. */
@@ -85,8 +58,10 @@ export class Tile {
       row.element.remove();
       this.#rows.delete(track);
     }
-    for (const { track, name, confidence, yaw, pitch, roll } of faces) {
+    for (const { track, name, person_id, confidence, yaw, pitch, roll } of faces) {
       const row = this.#rows.get(track) ?? this.#addRow(track);
+      row.element.classList.toggle("named", Boolean(name));
+      row.element.style.setProperty("--person", personColour(person_id));
       row.name.textContent = name || "Unknown";
       row.confidence.textContent = name ? percent(confidence) : "";
       row.pose.textContent = `yaw ${signed(yaw)} pitch ${signed(pitch)} roll ${signed(roll)}`;
@@ -95,10 +70,10 @@ export class Tile {
 
   #addRow(track) {
     const name = el("strong", { class: "truncate" });
-    const confidence = el("span", { class: "grow muted" });
-    const pose = el("span", { class: "small muted" });
+    const confidence = el("span", { class: "muted" });
+    const pose = el("span", { class: "pose muted" });
     const onclick = () => openTrack(this.#camera, track);
-    const opener = el("button", { type: "button", class: "numeric", title: "Open this track", onclick }, badge(`#${track}`), name, confidence, pose);
+    const opener = el("button", { type: "button", class: "small numeric", title: "Open this track", onclick }, badge(`#${track}`), name, confidence, pose);
     const row = { element: el("li", {}, opener), name, confidence, pose };
     this.#tracks.append(row.element);
     this.#rows.set(track, row);
