@@ -8,14 +8,15 @@ clears most doubts. The embedder clears the others, or finds that the person has
 import math
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
-from enum import Enum
 
 import numpy as np
 
 from tracking.arrays import Floats, Image
 from tracking.engines import Engine
+from tracking.geometry import sizes
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
+from tracking.pipeline.doubt import Break, Doubt
 from tracking.pipeline.resemblance import Resemblance
 from tracking.results import UNKNOWN, Verdict
 from tracking.views import Look
@@ -28,30 +29,14 @@ TELLING_QUALITY = 0.2
 NAMED_GLANCE_EVERY_S, UNNAMED_GLANCE_EVERY_S = 0.5, 2.0
 LONGEST_UNCLEAR_S = 2.0
 """How long a name lasts on glances that speak for it only weakly."""
+LONGEST_UNNAMED_DOUBT_S = 1.0
+"""With no name at stake, glances get this long to clear a doubt, unless they speak against it."""
 LONGEST_UNEMBEDDED_S = 20.0
+# A far face that has grown by this much within this time will soon give a better view.
+FAR_SIZE, NEARING_GROWTH, NEARING_S = 44.0, 1.08, 0.9
 RETRY_S = 0.25
 MOST_TRIES = 4
 BETTER_VIEW = 1.35
-
-
-class Break(Enum):
-    """What put the name in doubt. The value is the log odds that the person is still the same."""
-
-    DRIFT = 4.0
-    JUMP = 1.5
-    CUT = 0.0
-
-
-@dataclass
-class Doubt:
-    cause: Break
-    since: float
-    """The first break that is not cleared up. The frames before it show the known person."""
-    latest: float
-    """The last break. The frames from it on show one person, whoever that is."""
-    thumbnail: Image | None = None
-    tries: int = 0
-    next_try: float = -math.inf
 
 
 @dataclass(frozen=True)
@@ -79,6 +64,7 @@ class Identity:
         self._wanted = False
         self._last_trusted = self._last_glance = self._last_embedded = -math.inf
         self._weakest_link = (-math.inf, -math.inf)
+        self._largest, self._last_grew = 0.0, -math.inf
         self._pending: tuple[list[Sample], Future[Floats]] | None = None
         self.best: Sample | None = None
         self.doubt: Doubt | None = None
@@ -117,7 +103,7 @@ class Identity:
         if self._pending:
             return
         now, named = look.frame.time, self.verdict(gallery).person_id is not None
-        self._wanted = self._evidence.wants(look.quality, gallery)
+        self._wanted = not self._is_nearing(look) and self._evidence.wants(look.quality, gallery)
         seen = self.best.quality if self.best else -math.inf
         better, telling = look.quality > BETTER_VIEW * seen, look.quality >= TELLING_QUALITY
         if doubt := self.doubt:
@@ -159,21 +145,33 @@ class Identity:
         self._trust(sample.time)
         return None
 
+    def conclude(self, gallery: Gallery) -> None:
+        """The track ends. If it was still waiting for a better view, its best one has to do."""
+        best = self.best
+        if best and not self._embedded_quality and self._evidence.wants(best.quality, gallery):
+            self._add(best, View(self._engine.embedder.embed(best.crop[None])[0], best.quality))
+
+    def _is_nearing(self, look: Look) -> bool:
+        size = float(sizes(look.box))
+        if size > NEARING_GROWTH * self._largest:
+            self._largest, self._last_grew = size, look.frame.time
+        return size < FAR_SIZE and look.frame.time - self._last_grew < NEARING_S
+
     @property
     def _prior(self) -> float:
         return (self.doubt.cause if self.doubt else Break.DRIFT).value
 
     def _examine(self, look: Look, named: bool, better: bool) -> None:
-        now, doubt, glance = look.frame.time, self.doubt, self._resemblance.glance(look)
+        now, glance = look.frame.time, self._resemblance.glance(look)
         self._last_glance = now
         ratio = self._resemblance.log_ratio(glance)
-        cleared = self._prior + ratio >= (NAME_KEEPING_ODDS if named else SAME_ODDS)
-        disputed = doubt is not None and (doubt.tries > 0 or doubt.cause is Break.CUT)
         stale = self._embedded_quality and now - self._last_embedded > LONGEST_UNEMBEDDED_S
-        if disputed or stale:
+        if stale or (self.doubt and self.doubt.disputed):
             cleared = False
-        elif not (cleared or doubt) and ratio > 0 and now - self._last_trusted < LONGEST_UNCLEAR_S:
-            return
+        else:
+            cleared = self._prior + ratio >= (NAME_KEEPING_ODDS if named else SAME_ODDS)
+            if not cleared and not self._wanted and self._may_wait(now, ratio, named):
+                return
         if cleared:
             self._trust(now)
             if not (better or self._wanted):
@@ -185,6 +183,14 @@ class Identity:
             self._embed([*earlier, replace(sample, crop=look.crop(self._engine.detector))])
         if cleared and better:
             self._add(sample, None)
+
+    def _may_wait(self, now: float, ratio: float, named: bool) -> bool:
+        """Whether an unclear glance can be left for the next one to settle."""
+        if self.doubt is None:
+            return ratio > 0 and now - self._last_trusted < LONGEST_UNCLEAR_S
+        self.doubt.next_try = now + RETRY_S
+        fresh = now - self.doubt.since < LONGEST_UNNAMED_DOUBT_S
+        return fresh and not named and self._prior + ratio > CHANGED_ODDS
 
     def _hesitate(self, sample: Sample, odds: float, view: View) -> "Identity | None":
         doubt = self.doubt or self._question_drift(sample.time)

@@ -52,6 +52,7 @@ class Roster:
 
     def dismiss(self, subject: Subject) -> None:
         self.subjects.remove(subject)
+        subject.identity.conclude(self.gallery)
         last_seen, doubt = subject.track.last_seen, subject.identity.doubt
         summary = self.summary(subject, last_seen)
         if (

@@ -14,7 +14,8 @@ from tracking.identity.gallery import Gallery
 from tracking.motion.bodies import BodyTracker, Motion
 from tracking.pipeline.association import associate, cover, mark_covered
 from tracking.pipeline.batch import update_together
-from tracking.pipeline.identity import Break, Identity
+from tracking.pipeline.doubt import Break
+from tracking.pipeline.identity import Identity
 from tracking.pipeline.lookout import Lookout
 from tracking.pipeline.roster import Roster
 from tracking.pipeline.track import GOOD_FIT, Track, centre_of
