@@ -6,7 +6,7 @@ from ninja.pagination import paginate
 
 from enrollment.audit import Action, Actor, record
 from facetrack_web.accounts.access import Request, Role, allow
-from facetrack_web.downloads import stored_file
+from facetrack_web.downloads import open_file
 from facetrack_web.exports import csv_download
 from facetrack_web.live import history, sightings
 from facetrack_web.live.models import Sighting
@@ -45,7 +45,7 @@ def get_sighting(request: Request, sighting_id: int) -> Sighting:
 @router.get("/sightings/{int:sighting_id}/thumbnail")
 @allow(Role.VIEWER)
 def get_sighting_thumbnail(request: Request, sighting_id: int) -> HttpResponseBase:
-    return stored_file(request, _find(sighting_id).thumbnail.name, "image/jpeg")
+    return open_file(request, history.open_thumbnail(_find(sighting_id)), "image/jpeg")
 
 
 @router.patch("/sightings/{int:sighting_id}", response=SightingOut)

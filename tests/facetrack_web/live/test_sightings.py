@@ -15,7 +15,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from enrollment.models import Person
-from facetrack_web.live import sightings
+from facetrack_web.live import history, sightings
 from facetrack_web.live.models import Camera, Sighting
 from facetrack_web.live.privacy import expire_sightings
 from facetrack_web.live.worker.recorder import Recorder
@@ -152,6 +152,17 @@ def test_a_tracker_does_not_overrule_a_correction():
     sightings.correct(Sighting.objects.get(), grace.pk)
     assert track.report(ada.pk, has_ended=True) == ["departure"]
     assert Sighting.objects.get().person == grace
+
+
+def test_a_reader_follows_a_thumbnail_that_has_just_been_replaced():
+    track = RunningTrack()
+    track.report()
+    read_earlier = Sighting.objects.get()
+    track.last = dataclasses.replace(track.last, thumbnail=portrait("collins"))
+    track.report(has_ended=True)
+    assert not default_storage.exists(read_earlier.thumbnail.name)
+    with history.open_thumbnail(read_earlier) as thumbnail:
+        assert thumbnail.read(2) == b"\xff\xd8"
 
 
 def test_a_deleted_sighting_of_a_running_track_stays_deleted():
