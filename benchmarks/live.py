@@ -21,7 +21,7 @@ from tests.harness.product import Product
 from tests.harness.services import RedisServer
 from tests.harness.system import wait_until
 
-PARTS = ("latency", "cameras", "overload", "gallery", "failover", "memory")
+PARTS = ("latency", "cameras", "watched", "overload", "gallery", "failover", "memory")
 RATE = 15
 WARM_UP_SECONDS = 3
 MOST_CAMERAS = 200
@@ -41,6 +41,10 @@ class Bench:
 
     def cameras(self) -> None:
         self._stream(self.options.cameras, self.jpegs)
+
+    def watched(self) -> None:
+        print("with a viewer for each camera:")
+        self._stream(self.options.cameras, self.jpegs, watched=True)
 
     def overload(self) -> None:
         """The capacity is the most cameras, in steps of 4, that meet the 16-camera target."""
@@ -97,21 +101,24 @@ class Bench:
         self.tiers["tracker"] = psutil.Process(spare.pid)
 
     def memory(self) -> None:
-        """An hour of one camera's frames, shared among 16 so that it takes four minutes."""
-        sizes = []
+        """An hour on one camera's clock, sent as fast as it is answered.
+
+        For half of it one track runs, and then the face leaves and returns every five seconds.
+        """
+        sizes, empty = [], load.empty_room()
 
         async def run() -> None:
-            seconds = HOUR_OF_FRAMES / RATE / 16
-            cameras = load.stream(self.product, self._camera_ids(16), self.jpegs, RATE, seconds)
-            streaming = asyncio.create_task(cameras)
-            for _ in range(5):
-                await asyncio.sleep(seconds / 5)
-                sizes.append(self._megabytes())
-            print(f"{sum(len(tally.answered) for tally in await streaming)} frames answered")
+            async with await load.open_camera(self.product, self._camera_ids(1)[0]) as socket:
+                for index in range(1, HOUR_OF_FRAMES + 1):
+                    is_away = index > HOUR_OF_FRAMES / 2 and index % (10 * RATE) < 5 * RATE
+                    jpeg = empty if is_away else self.jpegs[index % len(self.jpegs)]
+                    await load.ask(socket, index / RATE, jpeg)
+                    if index % (HOUR_OF_FRAMES // 6) == 0:
+                        sizes.append(self._megabytes())
 
         uvloop.run(run())
         for tier in self.tiers:
-            print(f"  {tier}, MB after each fifth:", *(f"{size[tier]:.0f}" for size in sizes))
+            print(f"{tier}, MB after each ten minutes:", *(f"{size[tier]:.0f}" for size in sizes))
 
     def _stream(
         self,
@@ -120,11 +127,12 @@ class Bench:
         rate: int = RATE,
         seconds: int = 0,
         quiet: bool = False,
+        watched: bool = False,
     ) -> tuple[float, float]:
         """Returns the share of frames that were answered, and the 95th percentile of the delay."""
         seconds = WARM_UP_SECONDS + (seconds or self.options.seconds)
         cameras, before = self._camera_ids(count), self._cpu_seconds()
-        tallies = uvloop.run(load.stream(self.product, cameras, jpegs, rate, seconds))
+        tallies = uvloop.run(load.stream(self.product, cameras, jpegs, rate, seconds, watched))
         spent = {tier: cpu - before[tier] for tier, cpu in self._cpu_seconds().items()}
         since = tallies[0].sent[0] + WARM_UP_SECONDS
         shares = [tally.share(since) for tally in tallies]
@@ -138,7 +146,8 @@ class Bench:
                 f"{count} x {rate} fps: {np.mean(shares):.1%} answered"
                 f" ({min(shares):.1%} to {max(shares):.1%} for each camera),"
                 f" {sum(tally.faces for tally in tallies) / frames:.2f} faces a frame\n"
-                f"  delay, ms: median {median:.1f}, 95% {p95:.1f}, 99% {p99:.1f}, most {worst:.1f}\n"
+                f"  delay, ms: median {median:.1f}, 95% {p95:.1f}, 99% {p99:.1f},"
+                f" most {worst:.1f}\n"
                 f"  CPU ms for each answered frame: {costs}\n  memory, MB: {sizes}"
             )
         return float(np.mean(shares)), p95 / 1000

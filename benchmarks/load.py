@@ -1,4 +1,4 @@
-"""Simulated cameras, for `benchmarks.live`. They connect only to the product that they are given."""
+"""Simulated cameras and viewers, for `benchmarks.live`."""
 
 import asyncio
 import itertools
@@ -41,8 +41,16 @@ class Tally:
 def clip(video: Path | None, rate: int) -> list[bytes]:
     """JPEGs as the camera page makes them, forward and then backward so that they loop."""
     pictures = _from_video(video, rate) if video else _swaying_face(rate)
-    jpegs = [cv2.imencode(".jpg", p, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes() for p in pictures]
+    jpegs = [_encoded(picture) for picture in pictures]
     return jpegs + jpegs[-2:0:-1]
+
+
+def empty_room() -> bytes:
+    return _encoded(scene())
+
+
+def _encoded(picture: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
 
 
 def _swaying_face(rate: int) -> list[np.ndarray]:
@@ -62,9 +70,9 @@ def _from_video(video: Path, rate: int) -> list[np.ndarray]:
         return [cv2.resize(next(f).bgr, SIZE) for _, f in itertools.islice(ticks, CLIP_FRAMES)]
 
 
-async def open_camera(product: Product, camera: int) -> ClientConnection:
+async def open_camera(product: Product, camera: int, suffix: str = "") -> ClientConnection:
     return await connect(
-        f"ws://127.0.0.1:{product.port}/ws/cameras/{camera}/",
+        f"ws://127.0.0.1:{product.port}/ws/cameras/{camera}/{suffix}",
         additional_headers={"Authorization": f"Bearer {product.token}"},
         compression=None,
         proxy=None,
@@ -73,10 +81,16 @@ async def open_camera(product: Product, camera: int) -> ClientConnection:
 
 
 async def stream(
-    product: Product, cameras: Sequence[int], jpegs: list[bytes], rate: int, seconds: float
+    product: Product,
+    cameras: Sequence[int],
+    jpegs: list[bytes],
+    rate: int,
+    seconds: float,
+    watched: bool = False,
 ) -> list[Tally]:
     """Each camera keeps its pace whether or not answers come, from its own place in the clip."""
     sockets = [await open_camera(product, camera) for camera in cameras]
+    viewers = [asyncio.create_task(_watch(product, camera)) for camera in cameras if watched]
     start, random = time.monotonic(), np.random.default_rng(0)
 
     async def run(socket: ClientConnection, phase: float, first: int) -> Tally:
@@ -94,7 +108,17 @@ async def stream(
         return tally
 
     runs = [run(s, random.random(), int(random.integers(len(jpegs)))) for s in sockets]
-    return await asyncio.gather(*runs)
+    tallies = await asyncio.gather(*runs)
+    for viewer in viewers:
+        viewer.cancel()
+    return tallies
+
+
+async def _watch(product: Product, camera: int) -> None:
+    async with await open_camera(product, camera, "view/") as socket:
+        while True:
+            await socket.send("{}")
+            await socket.recv()
 
 
 async def _read(socket: ClientConnection, tally: Tally) -> None:

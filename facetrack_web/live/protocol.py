@@ -14,7 +14,7 @@ from tracking.arrays import Image
 from tracking.media import MediaError
 from tracking.results import UNKNOWN, Body, Face, TrackDetail
 
-MAX_FRAME_RATE = 60
+MAX_FRAME_RATE = 240
 
 _CAPTURE_TIME = struct.Struct("<d")
 _HEADER_LENGTH = struct.Struct("<I")

@@ -49,8 +49,8 @@ class Worker:
         self._gallery_thread = DatabaseThread("gallery")
         self._gallery_version: int | None = None
         self._streams: dict[str, _Stream] = {}
+        """In the order of their last turns."""
         self._waiting: dict[str, FrameMessage] = {}
-        """In order of arrival. A newer frame takes its stream's place, which makes turns fair."""
         self._has_waiting = asyncio.Event()
         self._watchers: dict[str, tuple[float, list[Wish]]] = {}
         self._wishes: dict[int, dict[str, Wish]] = {}
@@ -126,9 +126,16 @@ class Worker:
                 self._has_waiting.clear()
                 await self._has_waiting.wait()
                 continue
-            turn = list(itertools.islice(self._waiting, BATCH_SIZES[self._engine.backend.name]))
             with trouble:
-                await self._track([self._waiting.pop(stream) for stream in turn])
+                await self._track(self._take_turn())
+
+    def _take_turn(self) -> list[FrameMessage]:
+        """Not in order of arrival, which favours the same cameras in every round."""
+        ready = (stream for stream in self._streams if stream in self._waiting)
+        turn = list(itertools.islice(ready, BATCH_SIZES[self._engine.backend.name]))
+        for stream in turn:
+            self._streams[stream] = self._streams.pop(stream)
+        return [self._waiting.pop(stream) for stream in turn]
 
     async def _track(self, frames: list[FrameMessage]) -> None:
         started = time.monotonic()
