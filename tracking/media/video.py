@@ -24,6 +24,8 @@ MAX_THREADS = 4
 MAX_PACKETS_BEFORE_A_PICTURE = 3000
 # These store only the order of decoding, which runs in step with the pictures that come out.
 FORMATS_WITHOUT_PTS = ("avi", "asf")
+# FFmpeg guesses a raw stream's length from its bit rate, and a broadcast's from stamps that jump.
+GUESSED_LENGTH = Flags.no_timestamps | Flags.ts_discont
 INDEXED_FORMATS = ("mov", "matroska")
 # Which of these a browser really plays is for the page to find out.
 BROWSER_TYPES = {"mov": "video/mp4", "matroska": "video/webm"}
@@ -40,9 +42,7 @@ class Video:
         self.stream = main_stream(container)
         rate = float(self.stream.average_rate or self.stream.guessed_rate or 0)
         self.rate = rate if 0.01 < rate < 1000 else 25.0
-        # A raw stream's duration is only FFmpeg's guess from its bit rate.
-        is_raw = Flags.no_timestamps in Flags(container.format.flags)
-        stated = None if is_raw else container.duration
+        stated = None if Flags(container.format.flags) & GUESSED_LENGTH else container.duration
         self.duration = stated / av.time_base if stated and stated > 0 else None
         limits.check_length(self.duration or 0, self.stream.frames)
         self._content = content
@@ -157,8 +157,7 @@ class Video:
 
     def _promised_more(self, packets: int, reached: float) -> bool:
         frames, tolerance = self.stream.frames, max(0.25, 2 / self.rate)
-        # A broadcast stream states no length: FFmpeg reads one off the timestamps at its end.
-        if 0 < frames <= packets or Flags.ts_discont in Flags(self.container.format.flags):
+        if 0 < frames <= packets:
             return False
         # FFmpeg scales an AVI's duration down to the bytes that are left, but not its frame count.
         stated = frames * self._tick if self.container.format.name == "avi" else self.duration

@@ -63,6 +63,12 @@ def test_a_broadcast_whose_clock_wraps_around_is_whole():
     assert (frames[-1].time, footage.warning) == (pytest.approx(9 / RATE), "")
 
 
+def test_progress_rises_evenly_through_recordings_that_were_joined():
+    with open_video(io.BytesIO(encode(CLIP, "mpegts") * 100)) as video:
+        shares = [video.progress for _ in video]
+    assert shares[100::200] == pytest.approx([0.1, 0.3, 0.5, 0.7, 0.9], abs=0.05)
+
+
 def test_a_spliced_stream_changes_size_and_its_time_goes_on():
     _, frames = read(resizing_clip(CLIP))
     assert [frame.bgr.shape[1] for frame in frames] == [320] * 5 + [480] * 5

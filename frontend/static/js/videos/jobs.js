@@ -21,8 +21,10 @@ export function jobStatus({ status, progress, seconds_left: left, error }, doing
   return el("div", { class: "job" }, line(badge(doing, "info"), text), el("progress", { value: progress, "aria-label": doing }));
 }
 
+export const lengthOf = (video) => clock(Math.max(video.duration, 1));
+
 export const factsOf = (video) =>
-  [video.duration && clock(video.duration), `${video.width} × ${video.height}`, fileSize(video.size)].filter(Boolean).join(" · ");
+  [video.duration && lengthOf(video), `${video.width} × ${video.height}`, fileSize(video.size)].filter(Boolean).join(" · ");
 
 /** What can be done with the video now, as [icon, label, action]. */
 export function actionsOf(video, { onChanged, onDeleted }) {
@@ -33,7 +35,7 @@ export function actionsOf(video, { onChanged, onDeleted }) {
     if (await openDialog({ title: `Delete ${video.name}?`, body, submit: "Delete", danger: true, onSubmit })) onDeleted();
   }
   return [
-    ["queued", "running"].includes(video.status) && ["stop", "Cancel", post("cancel")],
+    ["queued", "running"].includes(video.status) && ["close", "Cancel", post("cancel")],
     ["failed", "cancelled"].includes(video.status) && ["retry", "Retry", post("retry")],
     ["trash", "Delete", remove],
   ].filter(Boolean);

@@ -4,9 +4,9 @@ import { api, isFinished, sleep } from "../api.js";
 import { reportingErrors } from "../dialogs.js";
 import { byId, el, emptyState, fill, icon, iconButton } from "../dom.js";
 import { dropZone } from "../drop-zone.js";
-import { clock, fileSize, plural, timeElement } from "../format.js";
+import { fileSize, plural, timeElement } from "../format.js";
 import { debounced, PagedList } from "../paged-list.js";
-import { actionsOf, jobStatus, pathOf, trackPicture } from "./jobs.js";
+import { actionsOf, jobStatus, lengthOf, pathOf, trackPicture } from "./jobs.js";
 import { Uploads } from "./uploads.js";
 
 const FACES_SHOWN = 4;
@@ -30,7 +30,7 @@ function poster(video) {
       video.people.slice(0, FACES_SHOWN).map(({ track }) => trackPicture(video, track)),
       more > 0 && el("span", { class: "avatar" }, `+${more}`),
     ),
-    video.duration > 0 && el("span", { class: "length numeric" }, icon("play"), clock(video.duration)),
+    video.duration > 0 && el("span", { class: "length numeric" }, icon("play"), lengthOf(video)),
   ];
 }
 

@@ -8,6 +8,9 @@ import { pathOf } from "./jobs.js";
 // Seeking to a frame's exact time may round to the frame before it.
 const INTO_THE_FRAME = 0.002;
 
+// Short, since the list of tracks has the rest, and in a crowd long labels cover each other.
+const label = ({ name, track }) => name || `#${track}`;
+
 export class Player {
   #element = byId("player");
   #overlay = new Overlay(byId("overlay"));
@@ -26,6 +29,8 @@ export class Player {
       this.#element.requestVideoFrameCallback(onFrame);
     };
     this.#element.requestVideoFrameCallback(onFrame);
+    // The poster is not the frame that the boxes belong to.
+    this.#element.onloadeddata = () => this.#element.removeAttribute("poster");
     byId("stage").style.setProperty("--aspect", video.width / video.height);
     new ResizeObserver(() => this.#draw()).observe(byId("stage"));
     byId("show-overlay").onchange = () => this.#draw();
@@ -68,7 +73,7 @@ export class Player {
 
   #draw() {
     const frame = this.#faces.nearest(this.#time, 0.5 / this.#video.rate);
-    if (frame && this.#element.videoWidth && byId("show-overlay").checked) this.#overlay.draw(frame);
+    if (frame && this.#element.videoWidth && byId("show-overlay").checked) this.#overlay.draw({ ...frame, label });
     else this.#overlay.clear();
   }
 }

@@ -15,7 +15,7 @@ const isOperator = "operator" in page;
 /** Show a job in `place` until it ends. Resolves to whether it is done; a failure stays on show. */
 async function follow(place, doing, jobOf, cancel) {
   const status = el("div", { class: "grow" });
-  const stop = isOperator && cancel && iconButton("stop", `Cancel: ${doing}`, reportingErrors(cancel));
+  const stop = isOperator && cancel && iconButton("close", `Cancel: ${doing}`, reportingErrors(cancel));
   fill(place, el("div", { class: "row" }, status, stop)).hidden = false;
   const current = (video) => jobOf(video) ?? { status: "cancelled" };
   const show = (video) => fill(status, jobStatus(current(video), doing));
