@@ -8,13 +8,12 @@ from tracking.arrays import Array, Floats
 from tracking.backend import CPU, Backend
 from tracking.frames import Frame
 from tracking.pose.framing import head_warps, landmark_rolls
-from tracking.pose.gabor import GaborTransform
+from tracking.pose.gabor import ORIENTATIONS, WAVES_PER_FACE, GaborTransform
 from tracking.weights import SHIPPED
 
 WEIGHTS = SHIPPED / "pose.npz"
 PATCH = 48
 GRID = 10
-LAYERS = 3
 LIMIT = 90.0
 
 
@@ -24,6 +23,10 @@ class PoseFeatures:
     def __init__(self, backend: Backend = CPU) -> None:
         self._xp = backend.xp
         self._transform = GaborTransform(PATCH, GRID, backend=backend)
+        self._every_kernel = backend.upload(np.ones((1, len(WAVES_PER_FACE) * len(ORIENTATIONS))))
+        # Adding the picture's mean contrast keeps flat places from becoming loud noise.
+        self._with_floor = backend.upload(np.eye(GRID**2) + 1 / GRID**2)
+        self._faintest = backend.upload(1e-3)
 
     def __call__(self, patches: Array) -> Array:
         """(n, PATCH, PATCH) grey levels to (n, features)."""
@@ -32,10 +35,8 @@ class PoseFeatures:
         magnitudes = self._transform(xp.sqrt(patches))
         count, kernels = magnitudes.shape[:2]
         magnitudes = xp.reshape(magnitudes, (count, kernels, GRID * GRID))
-        local = xp.sum(magnitudes, axis=1, keepdims=True)
-        # The picture's own mean contrast keeps flat places from becoming loud noise.
-        floor = xp.sum(local, axis=2, keepdims=True) * (1 / GRID**2) + 1e-3
-        return xp.reshape(xp.sqrt(magnitudes / (local + floor)), (count, kernels * GRID * GRID))
+        totals = self._every_kernel @ magnitudes @ self._with_floor + self._faintest
+        return xp.reshape(xp.sqrt(magnitudes / totals), (count, kernels * GRID * GRID))
 
 
 class PoseEstimator:
@@ -48,15 +49,20 @@ class PoseEstimator:
     def __init__(self, weights: Mapping[str, Floats], backend: Backend = CPU) -> None:
         self._backend = backend
         self._features = PoseFeatures(backend)
-        upload = backend.upload
-        self._mean, self._components = upload(weights["mean"]), upload(weights["components"])
-        self._views = upload(np.stack([np.ones_like(weights["parity"]), weights["parity"]]))
-        self._layers = [
-            (upload(weights[f"weight{layer}"]), upload(weights[f"bias{layer}"]))
-            for layer in range(LAYERS)
+        mean, components, parity, first, last = (
+            np.asarray(weights[name], np.float32)
+            for name in ("mean", "components", "parity", "weight0", "weight2")
+        )
+        # With one face, each call of the array library costs more than its arithmetic. So the mean
+        # and the mirror are folded into the first layer, and the mean of both views into the last.
+        first = np.hstack([first, parity[:, None] * first])
+        layers = [
+            (first, np.tile(weights["bias0"], 2) - mean @ components @ first),
+            (weights["weight1"], weights["bias1"]),
+            (np.vstack([last, last * (-1, 1)]) / 2, weights["bias2"] * (0, 1)),
         ]
-        self._zero = upload(0.0)
-        self._mean_of_views = upload([[0.5, 0], [0, 0.5], [-0.5, 0], [0, 0.5]])
+        self._layers = [(backend.upload(weight), backend.upload(bias)) for weight, bias in layers]
+        self._components, self._zero = backend.upload(components), backend.upload(0.0)
 
     @classmethod
     def shipped(cls, backend: Backend = CPU) -> "PoseEstimator":
@@ -73,16 +79,16 @@ class PoseEstimator:
         if len(frames):
             rolls = landmark_rolls(landmarks)
             patches = backend.sample(frames, backend.upload(head_warps(boxes, rolls)), PATCH)
-            poses[:, :2] = backend.download(self.angles(patches)).clip(-LIMIT, LIMIT)
+            angles = backend.download(self.angles(patches))
+            poses[:, :2] = np.minimum(np.maximum(angles, -LIMIT), LIMIT)
             poses[:, 2] = np.degrees(rolls)
         return poses
 
     def angles(self, patches: Array) -> Array:
         """Yaw and pitch, (n, 2), of upright heads (n, PATCH, PATCH) on the backend's device."""
         xp, count = self._backend.xp, patches.shape[0]
-        places = (self._features(patches) - self._mean) @ self._components
-        values = xp.reshape(places[:, None, :] * self._views, (2 * count, places.shape[1]))
-        for weight, bias in self._layers[:-1]:
-            values = xp.maximum(values @ weight + bias, self._zero)
-        weight, bias = self._layers[-1]
-        return xp.reshape(values @ weight + bias, (count, 4)) @ self._mean_of_views
+        (first, first_bias), (middle, middle_bias), (last, last_bias) = self._layers
+        places = self._features(patches) @ self._components
+        values = xp.maximum(places @ first + first_bias, self._zero)
+        values = xp.maximum(xp.reshape(values, (2 * count, -1)) @ middle + middle_bias, self._zero)
+        return xp.reshape(values, (count, -1)) @ last + last_bias
