@@ -16,6 +16,8 @@ OLDEST_PYTHON = (3, 11)
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# A file's tests share a browser, so they stay together.
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 
 
 def install(requirements: Path) -> None:
@@ -53,7 +55,7 @@ def main() -> None:
     if arguments[0] == "test":
         install(ROOT / "requirements-dev.txt")
         os.chdir(ROOT)
-        become("-m", "pytest", *arguments[1:])
+        become("-m", "pytest", *(arguments[1:] or IN_PARALLEL))
     install(ROOT / "requirements.txt")
     become(str(ROOT / "manage.py"), *arguments)
 

@@ -39,11 +39,16 @@ class Session(APIKeyCookie):
 
 
 class StrictJson(Parser):
-    """Refuses what Python's parser accepts but no database stores: NaN, and half a character."""
+    """Refuses what Python's parser accepts but a database does not: NaN, NUL, half a character.
+
+    SQLite would store a NUL, and its backup could then never be restored into PostgreSQL.
+    """
 
     def parse_body(self, request: HttpRequest) -> Any:
         body = super().parse_body(request)
-        json.dumps(body, allow_nan=False, ensure_ascii=False).encode()
+        text = json.dumps(body, allow_nan=False, ensure_ascii=False).encode()
+        if rb"\u0000" in text.replace(rb"\\", b""):
+            raise ValueError("NUL")
         return body
 
 

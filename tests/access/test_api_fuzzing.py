@@ -67,5 +67,5 @@ def test_text_that_a_database_cannot_store_is_refused(either_mode):
     for path, key in [("/api/tokens", "label"), ("/api/cameras", "name")]:
         for text in (r"a\ud800", r"a\u0000"):
             answer = either_mode.api.post(path, content=f'{{"{key}": "{text}"}}', headers=json_type)
-            assert answer.status_code < 500
+            assert answer.status_code == 400
     assert either_mode.api.get("/api/people", params={"q": "a\0"}).status_code < 500

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 from django.core.exceptions import SuspiciousFileOperation, ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import DataError, IntegrityError, transaction
 from django.db.models import FileField, Model
 from tqdm import tqdm
 
@@ -30,6 +30,7 @@ _DAMAGE = (
     KeyError,
     ValueError,
     ValidationError,
+    DataError,
     IntegrityError,
     SuspiciousFileOperation,
 )

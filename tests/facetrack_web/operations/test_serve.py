@@ -120,11 +120,15 @@ def test_health_and_metrics(either_mode):
     assert all(nobody.get("/readyz").json().values())
     assert nobody.get("/metrics").status_code == 401
     before = metrics_of(either_mode)
+
+    def counted_a_track():
+        now = metrics_of(either_mode)
+        has_frames = now["facetrack_frames_total"] > before["facetrack_frames_total"]
+        return has_frames and now["facetrack_tracks"] == 1 and now
+
     with showing(either_mode, either_mode.add_camera(), jpeg_of("collins")):
-        wait_until(lambda: metrics_of(either_mode)["facetrack_tracks"] == 1, "a track")
-    after = metrics_of(either_mode)
-    for name in ("facetrack_frames_total", "facetrack_frame_delay_seconds_total"):
-        assert after[name] > before[name]
+        after = wait_until(counted_a_track, "frames and a track")
+    assert after["facetrack_frame_delay_seconds_sum"] > before["facetrack_frame_delay_seconds_sum"]
     assert "facetrack_frames_dropped_total" in after
 
 
