@@ -191,6 +191,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        # A traceback each second while Redis is down, which the live app reports in one line.
+        "channels_redis.pubsub": {"level": "CRITICAL"},
         "enrollment": {"level": "INFO"},
         "facetrack_web": {"level": "INFO"},
     },

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import os
 import socket
 import time
@@ -27,6 +28,7 @@ RECORDING_SECONDS = 0.25
 IDLE_STREAM_SECONDS = 10.0
 WISH_SECONDS = 2.0
 DRAIN_SECONDS = 2.0
+STUCK_SECONDS = 30.0
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Worker:
         """In the order of their last turns."""
         self._waiting: dict[str, FrameMessage] = {}
         self._has_waiting = asyncio.Event()
+        self._stuck_at = math.inf
         self._watchers: dict[str, tuple[float, list[Wish]]] = {}
         self._wishes: dict[int, dict[str, Wish]] = {}
         self._work, self._delays = Meter(), Meter()
@@ -126,8 +129,10 @@ class Worker:
                 self._has_waiting.clear()
                 await self._has_waiting.wait()
                 continue
+            self._stuck_at = time.monotonic() + STUCK_SECONDS
             with trouble:
                 await self._track(self._take_turn())
+            self._stuck_at = math.inf
 
     def _take_turn(self) -> list[FrameMessage]:
         """Not in order of arrival, which favours the same cameras in every round."""
@@ -191,7 +196,9 @@ class Worker:
             if time.monotonic() - stream.heard_at > IDLE_STREAM_SECONDS:
                 self._end(key)
         self._gather_wishes()
-        self._announce()
+        # A batch that hangs, as on a failed GPU, must look like a death, so that the cameras move.
+        if time.monotonic() < self._stuck_at:
+            self._announce()
 
     def _announce(self) -> None:
         self._link.post(

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import threading
 import time
 from collections import Counter
 from contextlib import asynccontextmanager
@@ -15,7 +16,7 @@ from facetrack_web.live.models import Camera
 from facetrack_web.live.relay.outbox import Outbox
 from facetrack_web.live.relay.stream import BURST_SECONDS
 from facetrack_web.live.relay.switchboard import Switchboard
-from facetrack_web.live.worker import trackers
+from facetrack_web.live.worker import service, trackers
 from facetrack_web.live.worker.service import BATCH_SIZES, Worker
 from tests.facetrack_web.live.streaming import frame, jpeg_of
 from tests.harness.system import PATIENCE
@@ -105,6 +106,23 @@ async def test_a_frame_that_breaks_its_batch_costs_only_its_own_camera(monkeypat
             await until(lambda: troubled.is_answered and calm.is_answered)
     assert [answer.get("error") for answer in troubled.answers] == [None, "failed", None]
     assert [[face["track"] for face in answer["faces"]] for answer in calm.answers] == [[1]] * 3
+
+
+async def test_a_tracker_that_hangs_falls_silent_until_it_recovers(monkeypatch):
+    recovered = threading.Event()
+
+    def hanging(steps, update=trackers.update_together):
+        recovered.wait(PATIENCE)
+        return update(steps)
+
+    monkeypatch.setattr(trackers, "update_together", hanging)
+    monkeypatch.setattr(service, "STUCK_SECONDS", 0)
+    async with connected(1) as (client,):
+        client.send()
+        await until(lambda: client.answers)
+        recovered.set()
+        await until(lambda: client.is_answered)
+    assert [answer.get("error") for answer in client.answers] == ["no_tracker", None]
 
 
 async def test_past_the_rate_limit_frames_give_way_but_the_last_is_answered(monkeypatch):
