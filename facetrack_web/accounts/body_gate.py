@@ -38,7 +38,7 @@ class BodyGate:
         request = request_without_body(scope)
         try:
             limit = await database_sync_to_async(_admit, thread_sensitive=False)(request, declared)
-            await self._django(scope, _limited(receive, limit), send)
+            await self._django(scope, _limited(scope, receive, limit), send)
             return
         except Denied as error:
             denial = error
@@ -70,7 +70,7 @@ def _admit(request: HttpRequest, declared: int) -> int:
     return rule.max_body
 
 
-def _limited(receive: Receive, limit: int) -> Receive:
+def _limited(scope: Scope, receive: Receive, limit: int) -> Receive:
     """For a chunked body, whose size shows only as it arrives."""
     received = 0
 
@@ -80,6 +80,9 @@ def _limited(receive: Receive, limit: int) -> Receive:
         received += len(message.get("body", b""))
         if received > limit:
             raise _too_large(limit)
+        if not message.get("more_body") and b"content-length" not in dict(scope["headers"]):
+            # Without a length, Django would take a form's body to be empty.
+            scope["headers"] = [*scope["headers"], (b"content-length", b"%d" % received)]
         return message
 
     return receive_within_limit

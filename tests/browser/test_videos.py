@@ -10,20 +10,23 @@ from tests.harness.browser import PHONE, assert_accessible
 from tests.harness.system import wait_until
 from tracking.media import open_video
 
-# The left and right edges of what is drawn below the labels, in the video's 320 pixels.
-DRAWN_EDGES = """canvas => {
+# The middle of what is drawn below the labels, in the video's 320 pixels.
+DRAWN_MIDDLE = """canvas => {
     const {width, height} = canvas;
     const line = canvas.getContext("2d").getImageData(0, 0.55 * height, width, 1).data;
     const inked = [...Array(width).keys()].filter((x) => line[4 * x + 3] > 200);
-    return inked.length ? [inked[0], inked.at(-1)].map((x) => (320 * x) / width) : [];
+    return inked.length ? (160 * (inked[0] + inked.at(-1) + 1)) / width : 0;
 }"""
 
 
-def choose(page, files):
-    chosen = [
-        {"name": name, "mimeType": "video/mp4", "buffer": data} for name, data in files.items()
-    ]
-    page.locator("#files").set_input_files(chosen)
+@pytest.fixture
+def choose(tmp_path):
+    def choose_files(page, files):
+        for name, content in files.items():
+            (tmp_path / name).write_bytes(content)
+        page.locator("#files").set_input_files([tmp_path / name for name in files])
+
+    return choose_files
 
 
 def open_results(pages, product, path, **options):
@@ -41,17 +44,18 @@ def download(page, control):
 def assert_overlay_in_step(page, rows):
     """The face moves a pixel a frame, so a box from another frame would be in another place."""
     for frame in (15, 3, 26, 48):
-        page.locator("video").evaluate(f"video => video.currentTime = {(frame + 0.5) / 25}")
-        boxes = [(float(r["x"]), float(r["w"])) for r in rows if int(r["frame"]) == frame]
-        edges = [min(x for x, _ in boxes), max(x + w for x, w in boxes)] if boxes else []
-        expected = pytest.approx(edges, abs=1.5)
+        shown = [row for row in rows if int(row["frame"]) == frame]
+        time = float(shown[0]["time"]) if shown else frame / 25
+        page.locator("video").evaluate(f"video => video.currentTime = {time + 0.02}")
+        edges = [float(row["x"]) + side * float(row["w"]) for row in shown for side in (0, 1)]
+        expected = pytest.approx((min(edges) + max(edges)) / 2 if shown else 0, abs=0.6)
         wait_until(
-            lambda expected=expected: page.locator("#overlay").evaluate(DRAWN_EDGES) == expected,
+            lambda expected=expected: page.locator("#overlay").evaluate(DRAWN_MIDDLE) == expected,
             f"the boxes of frame {frame}",
         )
 
 
-def test_upload_several_then_cancel_retry_and_delete(pages, product):
+def test_upload_several_then_cancel_retry_and_delete(pages, product, choose):
     page = pages.open(product, "/videos/", role="operator")
     expect(page.get_by_text("No videos yet")).to_be_visible()
     pages.expect_error("422")
@@ -77,7 +81,7 @@ def test_upload_several_then_cancel_retry_and_delete(pages, product):
     expect(page.locator("#uploads li")).to_have_count(0)
 
 
-def test_an_upload_can_be_cancelled(pages, product):
+def test_an_upload_can_be_cancelled(pages, product, choose):
     page = pages.open(product, "/videos/", role="operator")
     slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 200_000}
     page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow)
@@ -88,7 +92,7 @@ def test_an_upload_can_be_cancelled(pages, product):
     assert product.api.get("/api/videos").json()["items"] == []
 
 
-def test_review_download_and_name_again(pages, product):
+def test_review_download_and_name_again(pages, product, choose):
     product.enroll("<b>Eileen</b>", "collins")
     page = pages.open(product, "/videos/", role="operator")
     choose(page, {"Réunion.mp4": meeting()})

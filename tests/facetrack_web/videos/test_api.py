@@ -63,6 +63,14 @@ def test_a_refusal_names_the_cause_and_stores_nothing(product, content, status, 
     assert product.api.get("/api/videos").json()["items"] == stored_videos(product.data) == []
 
 
+def test_a_file_name_loses_its_folders_and_control_characters(product):
+    disposition = "form-data; name=file; filename*=utf-8''..%2Fa%00b%0A%22.mp4"
+    body = f"--edge\r\nContent-Disposition: {disposition}\r\n\r\n".encode() + meeting()
+    headers = {"Content-Type": "multipart/form-data; boundary=edge"}
+    answer = product.api.post("/api/videos", content=body + b"\r\n--edge--", headers=headers)
+    assert answer.json()["name"] == 'ab".mp4'
+
+
 def test_a_video_that_is_cut_short_is_analyzed_with_a_warning(product):
     path = analyzed(product, meeting("matroska")[:25_000])
     assert "cut short" in product.api.get(path).json()["warning"]
@@ -92,7 +100,7 @@ def test_progress_cancel_retry_and_delete_while_running(product):
 
 
 class Padded(io.RawIOBase):
-    """An MP4 that ends in an empty box of any size, made as it is read."""
+    """An MP4 that ends in an empty box of any size, made as it is read and sent in chunks."""
 
     def __init__(self, size):
         self.left = size
