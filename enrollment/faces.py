@@ -67,15 +67,17 @@ def find_faces(upload: IO[bytes]) -> Portraits:
 def cut_face(upload: IO[bytes], face: int | None = None) -> CutFace:
     """`face` counts from the most prominent. Without it, the photo must have one prominent face."""
     found = find_faces(upload)
-    if face is None and (count := sum(portrait.prominent for portrait in found.faces)) > 1:
+    if face is None and (count := sum(each.prominent for each in found.faces)) > 1:
         raise SeveralFaces(count)
     if (face or 0) >= len(found.faces):
         raise Refusal(f"The photo has no face number {face}; they count from 0.")
-    chosen = found.faces[face or 0].box
+    portrait = found.faces[face or 0]
+    chosen = portrait.box
     pixels, box = _around(found.image, chosen, PICTURE_SPAN, PICTURE_PIXELS)
     picture = _jpeg(pixels, quality=97)
     engine = current_engine()
     try:
+        portrait.require_usable()
         # From the JPEG, so that a later rebuild of the gallery sees the very same pixels.
         vector = embed_portrait(engine, read_photo(io.BytesIO(picture)), box)
     except PortraitError as error:

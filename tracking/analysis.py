@@ -105,9 +105,9 @@ def name_again(
             last_look[track] = frame.time
             score, pose = (1 + engine.detector.sure_score) / 2, Pose(*row["pose"].tolist())
             look = look_at(engine.face_model, frame, row["box"], row["landmarks"], score, pose)
-            if evidence[track].wants(look.quality, gallery):
+            if evidence[track].wants(look.quality, frame.time, gallery):
                 vector = engine.embedder.embed(look.crop(engine.detector)[None])[0]
-                evidence[track].add(View(vector, look.quality))
+                evidence[track].add(View(vector, look.quality, frame.time))
         if row["time"] == present[track].last_seen:
             verdicts[track] = evidence.pop(track).verdict(gallery)
     return _one_face_a_person(present, verdicts)

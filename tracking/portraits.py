@@ -10,6 +10,7 @@ from tracking.detection.search import embedding_crop, resized, scan, scan_around
 from tracking.engines import Engine
 from tracking.frames import Frame
 from tracking.geometry import centres, overlaps, rolls, sizes, turned, warps_from_landmarks
+from tracking.identity.embedder import unit
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.results import Box, Pose, Verdict
@@ -17,12 +18,20 @@ from tracking.views import Look, look_at
 
 SMALLEST_PORTRAIT = 36
 """Pixels. A smaller face would name the wrong people."""
+POOREST_PORTRAIT = 0.1
+CAUSES = {
+    "closer": "small",
+    "face the camera": "turned away",
+    "more light": "dark",
+    "hold still": "blurred",
+}
 
 COMFORTABLE_SIZE = 90
 FRONTAL_DEGREES = 18
 DIM_LUMA = 55
 BLURRED = 0.36
 BYSTANDER_SHARE = 0.7
+LONE_FACE_SHARE = 0.25
 ORIENTATION_PIXELS = 512
 
 
@@ -40,6 +49,15 @@ class Portrait:
     prominent: bool
     """False for a bystander: far smaller than the main face, or far nearer the edge."""
 
+    def require_usable(self) -> None:
+        """A face that shows too little would never be named, or would pass for others as poor."""
+        if self.quality < POOREST_PORTRAIT:
+            causes = [CAUSES[hint] for hint in self.hints] or ["partly covered or unclear"]
+            raise PortraitError(
+                f"The face is {' and '.join(causes)}, so it could not be recognised. "
+                "Use a sharp, well-lit photo from the front."
+            )
+
 
 @dataclass(frozen=True, slots=True)
 class Portraits:
@@ -51,6 +69,8 @@ class Portraits:
 def find_portraits(engine: Engine, bgr: Image) -> Portraits:
     frame = upright(engine.detector, Frame.from_bgr(bgr))
     found = scan_thoroughly(engine.detector, frame)
+    if not len(found):
+        found = _likeliest_face(engine.detector, frame)
     if not len(found):
         raise PortraitError("No face was found in the photo.")
     face_sizes = sizes(found.boxes)
@@ -90,15 +110,15 @@ def embed_portrait(engine: Engine, bgr: Image, box: Box) -> Floats:
         raise PortraitError("No face was found at that place in the photo.")
     face = _levelled(engine, frame, found[[agreement.argmax()]])
     crop = embedding_crop(detector, frame, face.boxes[0], face.landmarks[0])
-    vector: Floats = engine.embedder.embed(crop[None])[0]
-    return vector
+    # A photo is embedded once and matched for years, so its mirror image is worth the time.
+    return unit(engine.embedder.embed(np.stack([crop, crop[:, ::-1]])).sum(axis=0))
 
 
 def likely_same_person(engine: Engine, gallery: Gallery, vector: Floats) -> Verdict:
-    """Who a camera would take this portrait for."""
+    """Who a camera would take this portrait for; of two entries with its face, the closer."""
     evidence = Evidence(engine.calibration)
     evidence.add(View(vector, 1.0))
-    return evidence.verdict(gallery)
+    return evidence.likeliest(gallery)
 
 
 def upright(detector: Detector, photo: Frame) -> Frame:
@@ -118,6 +138,14 @@ def upright(detector: Detector, photo: Frame) -> Frame:
     if scan_thoroughly(detector, photo).scores.max(initial=0) >= scores[best]:
         return photo
     return Frame.from_bgr(_quarter_turned(photo.bgr, best), photo.time)
+
+
+def _likeliest_face(detector: Detector, photo: Frame) -> Detections:
+    """Whoever hands in a portrait says that it shows a face, so one large face may be less sure."""
+    smallest = max(SMALLEST_PORTRAIT, LONE_FACE_SHARE * min(photo.width, photo.height))
+    found = scan(detector, photo, smallest / 2, (detector.weak_score + detector.lone_score) / 2)
+    found = found[sizes(found.boxes) >= smallest]
+    return found[np.argsort(-found.scores)[:1]]
 
 
 def _levelled(engine: Engine, frame: Frame, found: Detections) -> Detections:

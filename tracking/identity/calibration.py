@@ -1,6 +1,7 @@
 """What an embedder's similarities mean, as measured on held-out people."""
 
 import json
+import math
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +18,34 @@ COSINE_GRID = np.tanh(FISHER_GRID)
 QUALITY_STEPS = 20
 # How often the two views that are compared come from one sitting.
 SITTING_SHARE_WITH_PHOTO, SITTING_SHARE_IN_TRACK = 0.5, 0.9
+NEAREST_SHARE = 0.05
+ASSUMED_RIVALS = 30
+
+
+@dataclass(frozen=True)
+class Crowding:
+    """How like a face is to the nearest twentieth of the people who are not its best match.
+
+    A face that shares a camera, a pose or an age with the photos is more like all of them, and a
+    likeness to one of them then says that much less.
+    """
+
+    usual: float
+    high: float
+    """Reached by one face in ten before the photos' own camera. Assumed of a small gallery."""
+
+    @staticmethod
+    def measured(rivals: Floats) -> Floats:
+        """From similarities along the last axis."""
+        nearest = math.ceil(NEAREST_SHARE * rivals.shape[-1])
+        return np.asarray(np.partition(rivals, -nearest)[..., -nearest:].mean(axis=-1))
+
+    def excess(self, rivals: Floats) -> Floats:
+        """What to take off the face's similarities."""
+        count = rivals.shape[-1]
+        found = self.measured(rivals) if count else np.zeros(rivals.shape[:-1])
+        level = (count * found + ASSUMED_RIVALS * self.high) / (count + ASSUMED_RIVALS)
+        return np.asarray(level - self.usual)
 
 
 @dataclass(frozen=True)
@@ -31,7 +60,8 @@ class Population:
 
     def log_masses(self, quality: float | Floats) -> Floats:
         """The log probability of each cell of `FISHER_GRID`, along a new last axis."""
-        mean, spread = (np.interp(quality, (0, 1), e)[..., None] for e in (self.mean, self.spread))
+        qualities = np.asarray(quality)[..., None]
+        mean, spread = (np.interp(qualities, (0, 1), ends) for ends in (self.mean, self.spread))
         shape = -self.core * np.hypot(self.core, (FISHER_GRID - mean) / spread)
         return np.asarray(shape - np.logaddexp.reduce(shape, axis=-1, keepdims=True))
 
@@ -47,6 +77,9 @@ class Calibration:
     """Two people, as often before one camera as before two."""
     one_sitting: Population
     two_occasions: Population
+    crowding: Crowding
+    false_naming_rate: float
+    """The share of strangers that may be as like someone in the gallery as a name needs."""
     common: Floats
     """The unit direction that all faces share. It says nothing about who they are."""
 
@@ -58,8 +91,14 @@ class Calibration:
     @cache
     def shipped(engine_name: str) -> "Calibration":
         stored = json.loads(Calibration.path(engine_name).read_text())
-        common = np.array(stored.pop("common"), np.float32)
-        return Calibration(**{key: Population(**row) for key, row in stored.items()}, common=common)
+        return Calibration(
+            Population(**stored["strangers"]),
+            Population(**stored["one_sitting"]),
+            Population(**stored["two_occasions"]),
+            Crowding(**stored["crowding"]),
+            stored["false_naming_rate"],
+            np.array(stored["common"], np.float32),
+        )
 
     def save(self, engine_name: str) -> None:
         stored = asdict(self) | {"common": self.common.astype(float).round(4).tolist()}
@@ -72,7 +111,7 @@ class Calibration:
 
     def log_ratios(self, similarities: Floats, quality: float) -> Floats:
         """The log likelihood ratios that a view and enrolled photos show the same person."""
-        return np.interp(similarities, COSINE_GRID, self._with_photo[_step(quality)])
+        return np.asarray(np.interp(similarities, COSINE_GRID, self._with_photo[_step(quality)]))
 
     def log_ratio_in_track(self, similarity: float, quality: float) -> float:
         """The same for two views from one camera, moments apart."""

@@ -10,6 +10,7 @@ for an hour converges on one fixed likeness where the paper's product would grow
 import math
 from collections import deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,7 @@ from tracking.identity.embedder import unit
 from tracking.identity.gallery import Gallery
 from tracking.results import UNKNOWN, Verdict
 
-FALSE_NAMING_RATE = 1e-3
-"""The share of strangers that may be as like someone in the gallery as a name needs."""
-SMALLEST_GALLERY = 20
+SMALLEST_GALLERY = 200
 """A smaller gallery is held to this one's bar: its people often share a camera, or a family."""
 CONFIDENT = 0.9
 # A name that has been given stays down to this confidence, and a bar this many times lower.
@@ -33,21 +32,43 @@ USABLE_QUALITY = 0.15
 REMEMBERED_VIEWS = 16
 # The similarities between which a view goes from wholly new to a mere repeat.
 NEW_BELOW, REPEAT_ABOVE = 0.7, 0.97
-# Below this chance of being enrolled, a face counts as a stranger's.
-HOPELESS = 0.1
-BETTER_FOR_UNDECIDED, BETTER_FOR_STRANGER = 0.1, 0.25
-SECOND_LOOK_AFTER = 12
+
+
+class Patience(NamedTuple):
+    first_wait_s: float
+    better: float
+    """The gain in quality that ends the wait."""
+
+
+UNDECIDED, STRANGER = Patience(0.25, 0.15), Patience(2.0, 0.3)
+# Below the first chance of being enrolled a face counts as a stranger's, and below the second
+# not even a better view is worth its cost.
+HOPELESS, RULED_OUT = 0.2, 0.03
+WAIT_GROWTH, LONGEST_WAIT_S = 1.5, 20.0
+AS_GOOD = 0.6
 
 
 @dataclass(frozen=True, slots=True)
 class View:
     vector: Floats
     quality: float
+    time: float = 0.0
 
     @property
     def weight(self) -> float:
         """An embedding's error grows about as its quality falls, so this is an inverse variance."""
         return self.quality**2 + 1e-6
+
+
+class Match(NamedTuple):
+    """The person whom a face is most like."""
+
+    person_id: int
+    chance: float
+    chance_enrolled: float
+    lead: float
+    margin: float
+    """The log of how many times rarer such a likeness is among strangers than a name needs."""
 
 
 class Evidence:
@@ -57,14 +78,14 @@ class Evidence:
         self._distinct: deque[View] = deque(maxlen=REMEMBERED_VIEWS)
         self._quality = 0.0
         self._added = 0
-        self._declined = 0
+        self._latest = -math.inf
         self._judged: Gallery | None = None
         self._verdict = UNKNOWN
         self._chance_enrolled = 0.5
 
     def add(self, view: View) -> None:
         """A view counts for its weight, less what a like view has counted already."""
-        view = View(self._calibration.personal(view.vector), view.quality)
+        view = View(self._calibration.personal(view.vector), view.quality, view.time)
         counted = 0.0
         if self._distinct:
             likeness = np.array([seen.vector for seen in self._distinct]) @ view.vector
@@ -75,7 +96,7 @@ class Evidence:
             self._distinct.append(view)
         self._quality = max(self._quality, view.quality)
         self._added += 1
-        self._declined, self._judged = 0, None
+        self._latest, self._judged = view.time, None
 
     def verdict(self, gallery: Gallery) -> Verdict:
         """Needs no new view when the gallery has changed."""
@@ -83,11 +104,11 @@ class Evidence:
             self._judged, self._verdict = gallery, self._judge(gallery)
         return self._verdict
 
-    def wants(self, quality: float, gallery: Gallery) -> bool:
-        """Whether one more view of this quality could change the verdict.
+    def wants(self, quality: float, time: float, gallery: Gallery) -> bool:
+        """Whether one more view could change the verdict: a clearly better one, or a later one.
 
-        Ask once for each view on offer: an undecided face is tried again after twice as many
-        offers each time, and a clear stranger once.
+        A view right after the last mostly repeats it, and each further view moves the pool less,
+        so the wait grows with every view.
         """
         if quality < USABLE_QUALITY or not len(gallery):
             return False
@@ -95,13 +116,12 @@ class Evidence:
             return True
         if self.verdict(gallery).person_id is not None:
             return False
-        self._declined += 1
-        as_good = quality > 0.8 * self._quality
-        if self._chance_enrolled < HOPELESS:
-            due = self._added == 1 and self._declined >= SECOND_LOOK_AFTER
-            return quality > self._quality + BETTER_FOR_STRANGER or (due and as_good)
-        due = self._declined.bit_length() >= self._added
-        return quality > self._quality + BETTER_FOR_UNDECIDED or (due and as_good)
+        patience = UNDECIDED if self._chance_enrolled >= HOPELESS else STRANGER
+        waited = time - self._latest
+        if quality > self._quality + patience.better and self._chance_enrolled >= RULED_OUT:
+            return True
+        wait = min(patience.first_wait_s * WAIT_GROWTH ** min(self._added - 1, 20), LONGEST_WAIT_S)
+        return waited >= wait and quality > AS_GOOD * self._quality
 
     def same_person(self, view: View) -> float:
         """The log likelihood ratio that the view shows the same person as the views so far."""
@@ -113,25 +133,40 @@ class Evidence:
         # Nothing was calibrated below the usable quality, so the ratio fades out there.
         return ratio * min(quality / USABLE_QUALITY, 1)
 
+    def likeliest(self, gallery: Gallery) -> Verdict:
+        """As `verdict`, but of several people who all match, the best is taken."""
+        if not len(gallery) or self._quality < USABLE_QUALITY:
+            return UNKNOWN
+        match = self._match(gallery)
+        if match.margin < 0 or match.chance_enrolled < CONFIDENT:
+            return UNKNOWN
+        return Verdict(match.person_id, gallery.names[match.person_id], match.chance)
+
     def _judge(self, gallery: Gallery) -> Verdict:
         if not len(gallery):
             return Verdict(confidence=1.0)
         if self._quality < USABLE_QUALITY:
             return UNKNOWN
-        similarities = gallery.similarities(unit(self._pool))
-        chances = posterior(self._calibration.log_ratios(similarities, self._quality))
-        self._chance_enrolled = float(chances.sum())
-        best = int(similarities.argmax())
-        person_id, similarity = int(gallery.people[best]), float(similarities[best])
-        rivals = np.count_nonzero(similarities > similarity - LEAD) - 1
+        match = self._match(gallery)
+        self._chance_enrolled = match.chance_enrolled
+        kept = match.person_id == self._verdict.person_id
+        slack, needed = (math.log(KEEPING_SLACK), STILL_CONFIDENT) if kept else (0, CONFIDENT)
+        if match.margin >= -slack and match.lead >= LEAD and match.chance >= needed:
+            return Verdict(match.person_id, gallery.names[match.person_id], match.chance)
+        return Verdict(confidence=max(1 - match.chance_enrolled, 0.0))
 
-        kept = person_id == self._verdict.person_id
-        allowed = FALSE_NAMING_RATE * (KEEPING_SLACK if kept else 1)
-        bar = math.log(max(len(gallery), SMALLEST_GALLERY) / allowed)
-        rare = self._calibration.rarity(similarity, self._quality) >= bar
-        if rare and not rivals and chances[best] >= (STILL_CONFIDENT if kept else CONFIDENT):
-            return Verdict(person_id, gallery.names[person_id], float(chances[best]))
-        return Verdict(confidence=max(1 - self._chance_enrolled, 0.0))
+    def _match(self, gallery: Gallery) -> Match:
+        calibration = self._calibration
+        similarities = gallery.similarities(unit(self._pool))
+        best = int(similarities.argmax())
+        rivals = np.delete(similarities, best)
+        lead = float(similarities[best] - rivals.max(initial=-1))
+        similarities = similarities - calibration.crowding.excess(rivals)
+        chances = posterior(calibration.log_ratios(similarities, self._quality))
+        bar = math.log(max(len(gallery), SMALLEST_GALLERY) / calibration.false_naming_rate)
+        margin = calibration.rarity(float(similarities[best]), self._quality) - bar
+        person_id = int(gallery.people[best])
+        return Match(person_id, float(chances[best]), float(chances.sum()), lead, margin)
 
 
 def posterior(log_ratios: Floats) -> Floats:

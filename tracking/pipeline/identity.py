@@ -103,7 +103,8 @@ class Identity:
         if self._pending:
             return
         now, named = look.frame.time, self.verdict(gallery).person_id is not None
-        self._wanted = not self._is_nearing(look) and self._evidence.wants(look.quality, gallery)
+        nearing = self._is_nearing(look)
+        self._wanted = not nearing and self._evidence.wants(look.quality, now, gallery)
         seen = self.best.quality if self.best else -math.inf
         better, telling = look.quality > BETTER_VIEW * seen, look.quality >= TELLING_QUALITY
         if doubt := self.doubt:
@@ -127,7 +128,7 @@ class Identity:
             return None
         (samples, future), self._pending = self._pending, None
         *references, (sample, view) = (
-            (sample, View(vector, sample.quality))
+            (sample, View(vector, sample.quality, sample.time))
             for sample, vector in zip(samples, future.result(), strict=True)
         )
         for reference in references:
@@ -148,7 +149,9 @@ class Identity:
     def conclude(self, gallery: Gallery) -> None:
         """The track ends. If it was still waiting for a better view, its best one has to do."""
         best = self.best
-        if best and not self._embedded_quality and self._evidence.wants(best.quality, gallery):
+        if best is None or self._embedded_quality:
+            return
+        if self._evidence.wants(best.quality, best.time, gallery):
             self._add(best, View(self._engine.embedder.embed(best.crop[None])[0], best.quality))
 
     def _is_nearing(self, look: Look) -> bool:

@@ -1,24 +1,34 @@
-"""Measure what each engine's similarities mean, on people whom no shipped model has learnt."""
+"""Measure what each engine's similarities mean, on people whom no shipped model has learnt.
 
+python -m tracking.training.calibration DATA MODELS
+"""
+
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from tracking.arrays import Floats
-from tracking.engines import ENGINES, load_engine
-from tracking.identity.calibration import FISHER_GRID, Calibration, Population, without
+from tracking.engines import load_engine
+from tracking.identity.calibration import FISHER_GRID, Calibration, Crowding, Population, without
 from tracking.identity.embedder import unit
-from tracking.identity.evidence import USABLE_QUALITY
+from tracking.identity.evidence import SMALLEST_GALLERY, USABLE_QUALITY
 from tracking.training.calibration_views import ONE_SITTING, Views, held_out_views
 from tracking.training.datasets import Sources
 
+FALSE_NAMING_RATES = {"neural": 3e-3, "builtin": 6e-4, "subspace": 6e-4}
+"""The weaker engines are held to less, since their strangers' long tails are less surely fitted."""
 PHOTO_QUALITY = 0.5
 """Views from this quality up stand in for enrolled photos."""
 QUALITY_BANDS = (USABLE_QUALITY, 0.35, 0.6, 0.8, 1.01)
 TAIL_SHARES = np.array([0.5, 0.1, 1e-2, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5])
 FEWEST_IN_TAIL = 8
 SAME_PERSON_CORE = 3.0
+
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -28,29 +38,66 @@ class Pairs:
     scores: Floats
     qualities: Floats
 
+    @classmethod
+    def joined(cls, parts: list["Pairs"]) -> "Pairs":
+        scores, qualities = [part.scores for part in parts], [part.qualities for part in parts]
+        return cls(np.concatenate(scores), np.concatenate(qualities))
 
-def pairs_of(views: Views, common: Floats) -> tuple[Pairs, Pairs, Pairs]:
-    """Of two people, of one sitting, and of two occasions.
 
-    A probe meets the photos of its own set, as they are and as its own camera saw them: people
-    who share a studio, a camera and a light are the strangers that are hardest to tell apart.
+@dataclass(frozen=True)
+class Meeting:
+    """The views of one camera against the photos of one camera, all from one set."""
+
+    similarities: Floats
+    qualities: Floats
+    same_person: Flags
+    same_picture: Flags
+    one_camera: bool
+    one_sitting: bool
+
+    def rivals(self) -> Floats:
+        """Each view's similarities to a gallery's worth of other people's photos."""
+        order = np.random.default_rng(0).random(self.similarities.shape) + self.same_person
+        count = min(SMALLEST_GALLERY, (~self.same_person).sum(axis=1).min())
+        return np.take_along_axis(self.similarities, order.argsort()[:, :count], axis=1)
+
+    def pairs(self, chosen: Flags, excess: Floats) -> Pairs:
+        rows = np.nonzero(chosen)[0]
+        scores = np.clip(self.similarities[chosen] - excess[rows], -0.98, 0.98)
+        return Pairs(np.arctanh(scores), self.qualities[rows])
+
+
+def meetings(views: Views, common: Floats) -> Iterator[Meeting]:
+    """A view meets the photos of its own set, as they are and as its own camera saw them.
+
+    People who share a studio, a camera and a light are the hardest strangers to tell apart.
     """
-    probes, photos = views.qualities >= USABLE_QUALITY, views.qualities >= PHOTO_QUALITY
-    similarities = without(common, views.vectors[probes]) @ views.vectors[photos].T
+    for name, camera in itertools.product(np.unique(views.sets), np.unique(views.cameras)):
+        probes = (views.sets == name) & (views.cameras == camera)
+        probes &= views.qualities >= USABLE_QUALITY
+        for photo_camera in sorted({0, camera}):
+            photos = (views.sets == name) & (views.cameras == photo_camera)
+            photos &= views.qualities >= PHOTO_QUALITY
+            if probes.any() and photos.any():
+                yield Meeting(
+                    without(common, views.vectors[probes]) @ views.vectors[photos].T,
+                    views.qualities[probes],
+                    views.people[probes, None] == views.people[photos],
+                    views.pictures[probes, None] == views.pictures[photos],
+                    one_camera=photo_camera > 0,
+                    one_sitting=name in ONE_SITTING,
+                )
 
-    def shared(labels: np.ndarray) -> np.ndarray:
-        return np.asarray(labels[probes, None] == labels[photos])
 
-    met = shared(views.sets) & ~shared(views.pictures)
-    met &= shared(views.cameras) | (views.cameras[photos] == 0)
-    same = shared(views.people)
-    sitting = np.isin(views.sets[photos], ONE_SITTING)
-    qualities = np.broadcast_to(views.qualities[probes, None], similarities.shape)
-    strangers, one_sitting, two_occasions = (
-        Pairs(np.arctanh(np.clip(similarities[chosen], -0.98, 0.98)), qualities[chosen])
-        for chosen in (met & ~same, met & same & sitting, met & same & ~sitting)
+def fit_crowding(met: list[Meeting]) -> Crowding:
+    levels = [
+        Crowding.measured(rivals)
+        for each in met
+        if each.one_camera and (rivals := each.rivals()).shape[1] == SMALLEST_GALLERY
+    ]
+    return Crowding(
+        *np.quantile(np.concatenate(levels), (0.5, 0.9)).astype(float).round(4).tolist()
     )
-    return strangers, one_sitting, two_occasions
 
 
 def fit_strangers(pairs: Pairs) -> Population:
@@ -85,22 +132,35 @@ def _population(values: Floats) -> Population:
     return Population((poor_mean, good_mean), (poor_spread, good_spread), core)
 
 
-def calibrate(views: Views) -> Calibration:
+def calibrate(views: Views, false_naming_rate: float) -> Calibration:
     common = unit(views.vectors[views.qualities >= PHOTO_QUALITY].mean(axis=0))
-    strangers, *same_person = pairs_of(views, common)
-    one_sitting, two_occasions = map(fit_same_person, same_person)
-    return Calibration(fit_strangers(strangers), one_sitting, two_occasions, common)
+    met = list(meetings(views, common))
+    crowding = fit_crowding(met)
+    strangers, one_sitting, two_occasions = [], [], []
+    for each in met:
+        excess = crowding.excess(each.rivals())
+        strangers.append(each.pairs(~each.same_person, excess))
+        same_person = one_sitting if each.one_sitting else two_occasions
+        same_person.append(each.pairs(each.same_person & ~each.same_picture, excess))
+    return Calibration(
+        fit_strangers(Pairs.joined(strangers)),
+        fit_same_person(Pairs.joined(one_sitting)),
+        fit_same_person(Pairs.joined(two_occasions)),
+        crowding,
+        false_naming_rate,
+        common,
+    )
 
 
 def main() -> None:
     parser = Sources.parser(__doc__)
-    engines = [name for name in ENGINES if name != "auto"]
+    engines = list(FALSE_NAMING_RATES)
     parser.add_argument("--engines", nargs="+", choices=engines, default=engines)
     arguments = parser.parse_args()
     sources = Sources.from_arguments(arguments)
     for name in arguments.engines:
         engine = load_engine(name, sources.models, "cpu")
-        calibrate(held_out_views(engine, sources)).save(name)
+        calibrate(held_out_views(engine, sources), FALSE_NAMING_RATES[name]).save(name)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,22 @@
-"""Train the built-in embedder, with SFace as its teacher. An interrupted run resumes."""
+"""Train the built-in embedder, with SFace as its teacher. An interrupted run resumes.
+
+python -m tracking.training.embedder DATA MODELS
+"""
 
 import time
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from tracking.identity.network import standardised
+from tracking.arrays import Floats
+from tracking.identity.network import WEIGHTS, standardised
 from tracking.training.datasets import Sources
+from tracking.training.embedder_export import export
 from tracking.training.embedder_faces import Spoiler, lighting_ratios
 from tracking.training.embedder_lessons import Lessons, training_faces
 from tracking.training.embedder_student import Student
@@ -21,6 +27,7 @@ KERNEL_RATE, OTHER_RATE = 4e-3, 2e-3
 HINT_WEIGHTS = (0.4, 0.8, 2.0)
 INVENTING_SHARE = 0.85
 STEPS_PER_CHECKPOINT = 200
+EXAMPLES_FOR_EXPORT = 1000
 
 
 def losses(answer: Lesson, lesson: Lesson) -> Tensor:
@@ -39,7 +46,7 @@ def optimisers(student: Student) -> list[torch.optim.Optimizer]:
     ]
 
 
-def train(sources: Sources, checkpoint: Path, minutes: float) -> None:
+def train(sources: Sources, checkpoint: Path, minutes: float, lighting: Floats) -> None:
     """The schedule follows the clock, so a slower machine ends on time with fewer steps."""
     torch.manual_seed(0)
     student = Student()
@@ -51,10 +58,12 @@ def train(sources: Sources, checkpoint: Path, minutes: float) -> None:
         state = torch.load(checkpoint)
         for name, part in parts.items():
             part.load_state_dict(state[name])
+    if state["seconds"] >= 60 * minutes:
+        return
     started, step = time.monotonic() - state["seconds"], int(state["step"])
     rng = np.random.default_rng(step)
     lessons = Lessons(sources, int(state["lessons"]))
-    spoiler = Spoiler(lighting_ratios(training_faces(sources, "yaleb")), rng)
+    spoiler = Spoiler(lighting, rng)
     recent = torch.zeros(4)
     progress = 0.0
     while progress < 1:
@@ -84,14 +93,31 @@ def train(sources: Sources, checkpoint: Path, minutes: float) -> None:
             checkpoint.with_suffix(".part").replace(checkpoint)
 
 
+def averaged_student(checkpoint: Path) -> Student:
+    average = AveragedModel(Student())
+    average.load_state_dict(torch.load(checkpoint)["average"])
+    student: Student = average.module
+    return student
+
+
+def example_inputs(sources: Sources, lighting: Floats) -> Floats:
+    rng, faces = np.random.default_rng(0), training_faces(sources, "lfw", "london")
+    chosen = rng.permutation(len(faces))[:EXAMPLES_FOR_EXPORT]
+    grey = np.array([cv2.cvtColor(faces[i].crop(), cv2.COLOR_BGR2GRAY) for i in chosen])
+    return standardised(Spoiler(lighting, rng).spoil(grey))
+
+
 def main() -> None:
     parser = Sources.parser(__doc__)
-    parser.add_argument("--minutes", type=float, default=80, help="how long to train")
+    parser.add_argument("--minutes", type=float, default=75, help="in all, with earlier runs")
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
     sources = Sources.from_arguments(arguments)
     torch.set_num_threads(1)
     checkpoint = sources.cache / "embedder.pt"
-    train(sources, checkpoint, arguments.minutes)
+    lighting = lighting_ratios(training_faces(sources, "yaleb"))
+    train(sources, checkpoint, arguments.minutes, lighting)
+    export(averaged_student(checkpoint), example_inputs(sources, lighting), arguments.out)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,9 @@
 """The embedder's network, as it is trained."""
 
-from pathlib import Path
-
-import numpy as np
-import onnx
 import torch
-from onnx import helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tracking.identity.network import SIDE
 from tracking.training.embedder_teacher import EARLY_CHANNELS, LATE_CHANNELS, Lesson
 
 EARLY_WIDTH, LATE_WIDTH, DIMENSIONS = 64, 128, 128
@@ -76,34 +70,3 @@ class Student(nn.Module):
             self.late_hint(late.permute(0, 2, 3, 1)),
             parts,
         )
-
-
-def export(student: Student, metric: Tensor, path: Path) -> None:
-    """Write the network, followed by the linear map `metric`, with its weights in half precision."""
-    dense = nn.Linear(49 * LATE_WIDTH, DIMENSIONS, bias=False)
-    dense.weight.data = (student.dense.data.transpose(0, 1).flatten(0, 1) @ metric).T.contiguous()
-    network = nn.Sequential(student.early, student.late, student.last, nn.Flatten(), dense)
-    program = torch.onnx.export(
-        network.eval().to(memory_format=torch.contiguous_format),
-        (torch.zeros(2, 1, SIDE, SIDE),),
-        input_names=["faces"],
-        dynamic_shapes=({0: torch.export.Dim.DYNAMIC},),
-        opset_version=18,
-        verbose=False,
-    )
-    assert program is not None
-    model = program.model_proto
-    graph = model.graph
-    # The exporter notes the source file of every node.
-    for node in graph.node:
-        del node.metadata_props[:]
-    for weight in graph.initializer:
-        if weight.data_type == onnx.TensorProto.FLOAT:
-            name, half = weight.name, f"{weight.name}.half"
-            weight.CopyFrom(
-                numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), half)
-            )
-            graph.node.insert(
-                0, helper.make_node("Cast", [half], [name], to=onnx.TensorProto.FLOAT)
-            )
-    onnx.save(model, path)
