@@ -15,7 +15,9 @@ from tracking.backend import Backend
 from tracking.frames import Frame
 
 TEMPLATE_SIZE = 24
-MOTION, PATCH = slice(0, 4), slice(4, 5)
+MOTION, PATCH, LIGHT = slice(0, 4), slice(4, 5), slice(5, 7)
+# The sum of u², and of v², over the patch.
+LIGHT_ENERGY = (TEMPLATE_SIZE**2 - 1) / 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,7 @@ class Followed:
     patches: Array
     """The standardised patches at those warps, to first order, (n, N, 1)."""
     explained: Array
-    """The share of each patch's variance that its template accounts for, (n, 1)."""
+    """The share of each patch's variance, less side light, that its template explains, (n, 1)."""
 
 
 def follow(
@@ -80,5 +82,8 @@ def follow(
         warps = composed(backend, warps, step)
         if longest < tolerance:
             break
-    explained = (weights.mT @ projections)[:, 0, :] * (1 / TEMPLATE_SIZE**2)
+    # A bare wall is mostly a slope of light, which must not count as a fit.
+    slopes = projections[:, LIGHT, :]
+    light = slopes.mT @ slopes * (1 / LIGHT_ENERGY)
+    explained = ((weights.mT @ projections - light) / (TEMPLATE_SIZE**2 + 1 - light))[:, 0, :]
     return Followed(warps, patches + templates.rows[:, MOTION, :].mT @ step, explained)

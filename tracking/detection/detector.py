@@ -81,7 +81,7 @@ class Detector(Protocol):
     """The sizes, in pixels, at which one pass finds faces reliably. A pyramid covers the rest."""
 
     lone_score: float
-    """Enough to report a face from one pass over a whole picture."""
+    """Enough, as the mean of two looks, to report a face in a still picture."""
 
     birth_score: float
     """Enough to start a track, in a closer look at a hint."""
@@ -91,6 +91,9 @@ class Detector(Protocol):
 
     weak_score: float
     """Enough to keep a track going, right where it expects its face."""
+
+    hint_score: float
+    """Enough to be worth a closer look."""
 
     def detect(self, image: Image, min_score: float) -> Detections:
         """Every candidate above `min_score` in one pass over luma of any size, unmerged."""

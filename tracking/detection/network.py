@@ -29,10 +29,11 @@ PROPOSAL_SHARE = 0.2
 
 class FaceNetwork:
     face_sizes = (16.0, 64.0)
-    lone_score = 0.92
-    birth_score = 0.92
-    sure_score = 0.92
-    weak_score = 0.5
+    lone_score = 0.79
+    birth_score = 0.9
+    sure_score = 0.9
+    weak_score = 0.3
+    hint_score = 0.25
 
     def __init__(self, backend: Backend = CPU, folder: Path = SHIPPED) -> None:
         self._scanner = open_network((folder / SCANNER).read_bytes(), backend)

@@ -21,6 +21,7 @@ from tracking.geometry import (
 
 # A thorough search looks at no more than this many pixels, at its finest level.
 THOROUGH_PIXELS = 2_000_000
+MOST_SECOND_LOOKS = 200
 WINDOW_STEP = 16
 LARGEST_IN_WINDOW = 0.68
 
@@ -58,18 +59,33 @@ def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
     """Every sure face of a picture: from the smallest that can be told to one that fills it."""
     low, high = detector.face_sizes
     smallest = low * max(1.0, math.sqrt(frame.width * frame.height / THOROUGH_PIXELS))
-    inside = scan(detector, frame, smallest, detector.lone_score)
+    inside = _confirmed(detector, frame, scan(detector, frame, smallest, detector.hint_score))
 
     # A face is not found without some surroundings, so give the picture a margin.
     small = resized(frame.luma, min(high, 4 * low) / min(frame.width, frame.height))
     margin = min(small.shape[:2]) // 3
     padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
     step = frame.width / small.shape[1]
-    filling = detector.detect(np.asarray(padded, np.uint8), detector.lone_score).merged()
+    filling = detector.detect(np.asarray(padded, np.uint8), detector.birth_score).merged()
     filling = filling.placed(step, -margin * step, -margin * step)
     missed = ~intersections(filling.boxes, inside.boxes).any(axis=1)
     large = sizes(filling.boxes) > 0.6 * min(frame.width, frame.height)
     return Detections.joined([inside, filling[missed & large]])
+
+
+def _confirmed(detector: Detector, frame: Frame, found: Detections) -> Detections:
+    """The doubtful faces get a closer look, and the mean of both scores decides."""
+    scores = found.scores.copy()
+    for index in np.flatnonzero(scores < (1 + detector.lone_score) / 2)[:MOST_SECOND_LOOKS]:
+        box, zoom = found.boxes[index], _closest_zoom(detector)
+        closer = scan_around(detector, frame, box, 0.5, detector.hint_score, zoom=zoom)
+        scores[index] = (scores[index] + closer.scores.max(initial=0)) / 2
+    return Detections(found.boxes, found.landmarks, scores)[scores > detector.lone_score]
+
+
+def _closest_zoom(detector: Detector) -> float:
+    low, high = detector.face_sizes
+    return min(0.7 * high / low, 4)
 
 
 def scan_around(
@@ -104,8 +120,7 @@ def scan_around(
 
 def embedding_crop(detector: Detector, frame: Frame, box: Floats, landmarks: Floats) -> Image:
     """The face as an embedder takes it. A closer look first makes the landmarks more exact."""
-    low, high = detector.face_sizes
-    roll, zoom = float(rolls(warps_from_landmarks(landmarks))), min(0.7 * high / low, 4)
+    roll, zoom = float(rolls(warps_from_landmarks(landmarks))), _closest_zoom(detector)
     closer = scan_around(detector, frame, box, 0.5, detector.weak_score, roll, zoom)
     agreement = overlaps(box[None], closer.boxes)[0]
     if (agreement > 0.5).any():

@@ -22,10 +22,11 @@ LARGEST_GAIN = 4.0
 
 class YuNet:
     face_sizes = (16.0, 256.0)
-    lone_score = 0.79
+    lone_score = 0.785
     birth_score = 0.84
     sure_score = 0.7
     weak_score = 0.4
+    hint_score = 0.34
 
     def __init__(self, path: Path, backend: Backend = CPU) -> None:
         self._network = open_network(_adapted(read_model(path)), backend)

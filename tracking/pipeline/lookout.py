@@ -20,8 +20,6 @@ from tracking.results import Box
 SWEEP_EVERY_S = 2.0
 PICKUP_S = 0.41
 """Whatever moves is scanned at least this often, so that no new face waits longer."""
-HINT_SHARE = 0.85
-"""A hint needs this share of the detector's weak score."""
 COARSE_SWEEP = 1.4
 """While the camera moves, every other sweep leaves out the smallest faces, at half the cost."""
 HINT_REDUCTION = 1.25
@@ -36,7 +34,6 @@ class Lookout:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
         self._easy_score = (3 * detector.sure_score + 1) / 4
-        self._hint_score = HINT_SHARE * detector.weak_score
         self._last_sweep = self._last_scan = self._last_chance = -math.inf
         self._swept_finely = False
 
@@ -93,13 +90,13 @@ class Lookout:
             self._last_sweep = self._last_scan = now
             self._swept_finely = not (motion.unsteady and self._swept_finely)
             size = smallest * (1 if self._swept_finely else COARSE_SWEEP)
-            return scan(detector, frame, size, self._hint_score)
+            return scan(detector, frame, size, detector.hint_score)
         places = [place for place in motion.attention if place.largest >= smallest / 2]
         if not places:
             return NO_FACES
         self._last_scan = now
         found = [
-            scan(detector, frame, size, self._hint_score, np.array(place.region), place.largest)
+            scan(detector, frame, size, detector.hint_score, np.array(place.region), place.largest)
             for place, size in _fewest_scans(places, smallest, face_sizes)
         ]
         return Detections.joined(found).merged()

@@ -47,7 +47,7 @@ def test_birth_within_the_promised_time_and_expiry(engine, times):
 
     results = follow(engine, clip(times(8), visit))
     seen = [result.time for result in results if result.faces]
-    assert 1.13 <= seen[0] <= 1.53 and 2.3 < seen[-1] < 2.7
+    assert 1.13 <= seen[0] <= 1.53 and 2.3 < seen[-1] < 2.75
     (summary,) = [summary for result in results for summary in result.ended]
     assert summary.track == 1 and summary.first_seen == seen[0]
     assert summary.thumbnail.shape[2] == 3
