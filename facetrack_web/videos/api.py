@@ -32,6 +32,8 @@ def upload_video(request: Request, file: File[UploadedFile]) -> Video:
 def list_videos(request: Request, wanted: Query[VideoFilter]) -> QuerySet[Video]:
     """Newest first."""
     videos = library.search(wanted.q)
+    if wanted.person_id:
+        videos = videos.filter(tracks__person=wanted.person_id).distinct()
     if wanted.status:
         videos = videos.filter(status=wanted.status)
     return videos.filter(pk__in=wanted.id) if wanted.id else videos

@@ -12,6 +12,7 @@ from facetrack_web.videos.models import Track, Video
 class VideoFilter(Schema):
     q: str = Field("", description="Words of the file's name, or of the name of someone in it.")
     status: Status | None = None
+    person_id: int | None = Field(None, ge=1, lt=2**63, description="Only videos that name them.")
     id: list[Annotated[int, Field(ge=1, lt=2**63)]] = Field([], description="Only these videos.")
 
 

@@ -100,6 +100,11 @@ def test_a_person_is_found_renamed_given_a_photo_exported_and_erased(product, pa
     page.get_by_label("Search by name").fill("emi")
     expect(page.get_by_text("1 person")).to_be_visible()
     page.get_by_role("link", name="Émilie").click()
+    expect(page.get_by_text("No uploaded video names this person")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Search by name")).to_have_value("emi")
+    expect(page.get_by_text("1 person")).to_be_visible()
+    page.get_by_role("link", name="Émilie").click()
 
     page.get_by_role("button", name="Rename").click()
     page.get_by_role("textbox").fill("<b>x</b>")

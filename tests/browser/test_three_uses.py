@@ -72,3 +72,5 @@ def test_enroll_watch_live_and_analyze_a_video(new_product, pages, tmp_path):
         dashboard.get_by_role("link", name="CSV").click()
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert {(row["name"], float(row["x"]) < 320) for row in rows} == {(NAME, True), ("", False)}
+    elsewhere.reload()
+    expect(elsewhere.get_by_role("link", name="meeting.mp4")).to_be_visible()

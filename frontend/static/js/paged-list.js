@@ -12,9 +12,17 @@ export class PagedList {
   /**
    * `render(item)` makes a child of `container`, and `empty(query)` what shows in place of none.
    * `frame` is hidden while there are no items: for a `tbody`, pass the card around its table.
+   * `search` is an input whose text is sent as `q`. Going back to the list restores it, and the page.
    */
-  constructor({ container, frame = container, path, render, empty, query = {}, pageSize = 48, onLoad }) {
+  constructor({ container, frame = container, path, render, empty, query = {}, search, pageSize = 48, onLoad }) {
     Object.assign(this, { container, frame, path, render, empty, query, pageSize, onLoad });
+    const left = history.state?.[path];
+    if (search) {
+      search.value = left?.query.q ?? "";
+      this.query = { q: search.value };
+      search.addEventListener("input", debounced(() => this.filter({ q: search.value })));
+    }
+    if (JSON.stringify(left?.query) === JSON.stringify(this.query)) this.#offset = left.offset;
     this.footer = el("div");
     frame.after(this.footer);
     this.#showState(loadingState());
@@ -48,6 +56,7 @@ export class PagedList {
       this.#turn(-1);
       return;
     }
+    history.replaceState({ ...history.state, [this.path]: { query: this.query, offset: this.#offset } }, "");
     fill(this.container, page.items.map((item) => this.render(item)));
     this.frame.hidden = false;
     if (page.items.length) this.#showPager(page);

@@ -56,7 +56,7 @@ function applyFilters() {
   const { since, until, ...others } = Object.fromEntries(new FormData(form));
   const inUtc = (local) => local && new Date(local).toISOString();
   const query = { ...others, since: inUtc(since), until: inUtc(until) };
-  history.replaceState(null, "", withQuery(location.pathname, query));
+  history.replaceState(history.state, "", withQuery(location.pathname, query));
   byId("export").href = withQuery("/api/sightings.csv", query);
   byId("clear").hidden = !location.search;
   return query;

@@ -43,6 +43,7 @@ byId("form").addEventListener("submit", async (event) => {
   event.preventDefault();
   if (running) return;
   running = true;
+  getSelection().removeAllRanges();
   update();
   for (const entry of [...entries]) if (entries.has(entry)) await entry.sendWaiting();
   running = false;

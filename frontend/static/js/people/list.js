@@ -1,19 +1,19 @@
 import { poll } from "../api.js";
 import { byId, el, emptyState, fill, icon } from "../dom.js";
 import { plural } from "../format.js";
-import { debounced, PagedList } from "../paged-list.js";
+import { PagedList } from "../paged-list.js";
 
 const container = byId("people");
-const search = byId("search");
+
+// Names from files often have underscores, at which no browser breaks a line.
+const breakable = (name) => name.split(/(?<=_)/).map((part) => [part, el("wbr")]);
 
 const tile = (person) =>
   el("li", {},
-    el("a", { class: "card flush person-tile", href: `/people/${person.id}/` },
+    el("a", { class: "person-tile", href: `/people/${person.id}/` },
       el("img", { class: "thumbnail", src: person.thumbnail, alt: "", loading: "lazy" }),
-      el("div", { class: "card-body" },
-        el("strong", { class: "truncate", title: person.name, dir: "auto" }, person.name),
-        el("small", { class: "muted" }, plural(person.photo_count, "photo")),
-      ),
+      el("strong", { title: person.name, dir: "auto" }, breakable(person.name)),
+      person.photo_count > 1 && el("small", { class: "muted" }, plural(person.photo_count, "photo")),
     ),
   );
 
@@ -44,13 +44,12 @@ function showGallery({ engine, photos, waiting, unusable, error }) {
   );
 }
 
-const list = new PagedList({
+new PagedList({
   container,
   path: "/api/people",
-  query: { q: search.value },
+  search: byId("search"),
   render: tile,
   empty,
   onLoad: ({ count }) => fill(byId("count"), count > 0 && plural(count, "person", "people")),
 });
-search.addEventListener("input", debounced(() => list.filter({ q: search.value })));
 poll("/api/gallery", showGallery, { until: ({ waiting }) => !waiting });

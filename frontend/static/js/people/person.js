@@ -1,7 +1,7 @@
 import { api } from "../api.js";
 import { askText, openDialog, toast } from "../dialogs.js";
 import { badge, byId, el, emptyState, errorState, fill, iconButton, loadingState } from "../dom.js";
-import { ago, dateTime, duration, timeElement } from "../format.js";
+import { ago, dateTime, duration, plural, timeElement } from "../format.js";
 
 const { id, editable } = byId("person").dataset;
 const path = `/api/people/${id}`;
@@ -50,6 +50,24 @@ function showSightings({ items }) {
   ));
 }
 
+function showVideos({ items, count }) {
+  if (!count) return el("p", { class: "muted" }, "No uploaded video names this person.");
+  return [
+    el("ul", { class: "list" }, items.map((video) =>
+      el("li", {},
+        el("a", { class: "video-link", href: `/videos/${video.id}/` },
+          el("img", { src: `/api/videos/${video.id}/poster.jpg`, alt: "" }),
+          el("div", { class: "grow" },
+            el("div", { class: "truncate", dir: "auto" }, video.name),
+            el("small", { class: "muted" }, timeElement(video.uploaded_at)),
+          ),
+        ),
+      ),
+    )),
+    count > items.length && el("p", { class: "muted small" }, `And ${plural(count - items.length, "older one")}.`),
+  ];
+}
+
 const loadPerson = () => load(byId("photos"), () => api.get(path), showPerson);
 
 async function removePhoto(photo) {
@@ -86,3 +104,4 @@ byId("erase")?.addEventListener("click", async () => {
 
 loadPerson();
 load(byId("sightings"), () => api.get("/api/sightings", { person_id: id, limit: 8 }), showSightings);
+load(byId("videos"), () => api.get("/api/videos", { person_id: id, limit: 8 }), showVideos);

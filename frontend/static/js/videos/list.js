@@ -5,7 +5,7 @@ import { reportingErrors } from "../dialogs.js";
 import { byId, el, emptyState, fill, icon, iconButton } from "../dom.js";
 import { dropZone } from "../drop-zone.js";
 import { fileSize, plural, timeElement } from "../format.js";
-import { debounced, PagedList } from "../paged-list.js";
+import { PagedList } from "../paged-list.js";
 import { actionsOf, jobStatus, lengthOf, pathOf, trackPicture } from "./jobs.js";
 import { Uploads } from "./uploads.js";
 
@@ -70,7 +70,7 @@ function empty({ q }) {
 const list = new PagedList({
   container,
   path: "/api/videos",
-  query: { q: search.value },
+  search,
   pageSize: 24,
   render: tile,
   empty,
@@ -80,7 +80,6 @@ const list = new PagedList({
     byId("finding").hidden = !count && !search.value;
   },
 });
-search.addEventListener("input", debounced(() => list.filter({ q: search.value })));
 
 if (isOperator) {
   const zone = byId("drop-zone");
