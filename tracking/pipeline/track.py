@@ -160,17 +160,18 @@ class Track:
         if sure:
             self.last_sure = now
 
-    def settle(self, now: float, touching: bool) -> None:
+    def settle(self, now: float) -> None:
         """Decide whether the face shows in this frame, once alignment and detector have spoken."""
         in_view = self.visible and not self.covered
         patience = min(LONGEST_UNCONFIRMED_S, 0.15 + self.confirmed_for)
         followed = in_view and self.fit >= USABLE_FIT and now - self.last_detected <= patience
         if followed or self.last_detected == now:
             path = self._path.predicted(now - self.last_seen, AGILITY)
-            measured = self.last_detected == now or self.fit >= GOOD_FIT
-            # A face that slides behind another seems to stop, and would be looked for there.
-            if not touching or self.fit >= STEADY_FIT:
-                path = path.corrected(self.centre, MEASURED_VARIANCE * (1 if measured else 25))
+            # A face that slides behind something seems to stop, and would be looked for there.
+            if self.last_sure == now or self.fit >= GOOD_FIT:
+                path = path.corrected(self.centre, MEASURED_VARIANCE)
+            elif self.fit >= USABLE_FIT:
+                path = path.corrected(self.centre, 25 * MEASURED_VARIANCE)
             self._path = replace(path, position=self.centre)
             self.visible, self.last_seen = True, now
         else:

@@ -144,7 +144,7 @@ class Tracker:
         touching = mark_covered([subject.track for subject in subjects], now)
         for subject in list(subjects):
             track, lapsed = subject.track, subject.track.last_seen < self._earlier_time
-            track.settle(now, track in touching)
+            track.settle(now)
             detected = track.last_detected == now
             if (cut and not detected) or self._is_gone(track, frame):
                 self._roster.dismiss(subject)
