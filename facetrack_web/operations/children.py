@@ -59,7 +59,7 @@ def until_interrupted() -> Iterator[None]:
 
 def _keep(command: list[str], stopping: threading.Event) -> None:
     # A checkout is not installed, and the working folder may be any.
-    paths = filter(None, [str(settings.FRONTEND.parent), os.environ.get("PYTHONPATH")])
+    paths = list(filter(None, [str(settings.FRONTEND.parent), os.environ.get("PYTHONPATH")]))
     while not stopping.is_set():
         child = subprocess.Popen(
             [sys.executable, "-P", "-m", "facetrack_web", *command],
