@@ -126,7 +126,15 @@ def _in_bursts(frames: Iterator[Frame]) -> Iterator[Frame]:
     """Decoder and tracker push each other out of the CPU's caches, so each gets a longer turn."""
     for first in frames:
         more = min(BURST_FRAMES, BURST_PIXELS // first.luma.size)
-        yield from [first, *itertools.islice(frames, more)]
+        yield from [
+            _reduced(frame) for frame in itertools.chain([first], itertools.islice(frames, more))
+        ]
+
+
+def _reduced(frame: Frame) -> Frame:
+    """Make the top of the pyramid while the decoder's picture is still in the cache."""
+    frame.level(2)
+    return frame
 
 
 def _small_jpeg(picture: Image) -> bytes:

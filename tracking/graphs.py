@@ -38,8 +38,14 @@ def tensor_of(name: str, values: Floats) -> Any:
     return tensor(name=name, dims=values.shape, data_type=tensor.FLOAT, raw_data=raw)
 
 
-def node_of(operator: str, inputs: list[str], output: str, **integers: int) -> Any:
-    node = _messages().NodeProto(op_type=operator, input=inputs, output=[output])
-    for name, value in integers.items():
-        node.attribute.add(name=name, i=value, type=_messages().AttributeProto.INT)
+def node_of(operator: str, inputs: list[str], *outputs: str, **options: int | list[int]) -> Any:
+    node, kinds = _messages().NodeProto(), _messages().AttributeProto
+    node.op_type = operator
+    node.input.extend(inputs)
+    node.output.extend(outputs)
+    for name, value in options.items():
+        if isinstance(value, int):
+            node.attribute.add(name=name, i=value, type=kinds.INT)
+        else:
+            node.attribute.add(name=name, ints=value, type=kinds.INTS)
     return node

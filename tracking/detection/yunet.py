@@ -14,6 +14,7 @@ from tracking.graphs import node_of, read_model, tensor_of, values_of
 from tracking.networks import open_network
 
 STRIDES = (8, 16, 32)
+HEADS = ("cls", "obj", "bbox", "kps")
 # YuNet learnt from colour photos. It scores a grey face as high as a coloured one if the grey is
 # given the hue of skin, in BGR, and its full contrast.
 TINT = np.array([0.75, 0.9, 1.3], np.float32)[:, None, None]
@@ -38,18 +39,16 @@ class YuNet:
         stretched = cv2.convertScaleAbs(image, None, gain, -gain * darkest)
         padded = cv2.copyMakeBorder(stretched, 0, below, 0, beside, cv2.BORDER_CONSTANT)
         planes = padded.astype(np.float32)[None, None]
-        squared_scores, boxes, points = self._network.run(None, {"input": planes})
-        kept = np.flatnonzero(squared_scores > min_score**2)
+        squared_scores, places = self._network.run(None, {"input": planes})
+        (kept,) = (squared_scores > min_score**2).nonzero()
         if not len(kept):
             return NO_FACES
-        cells = _cells(*padded.shape[:2])[kept]
-        cell, stride, boxes = cells[:, :2], cells[:, 2:], boxes[0, kept]
-        sides = np.exp(boxes[:, 2:]) * stride
-        return Detections(
-            np.hstack([(cell + boxes[:, :2]) * stride - sides / 2, sides]),
-            (cell[:, None] + points[0, kept].reshape(-1, 5, 2)) * stride[:, None],
-            np.sqrt(squared_scores[0, kept, 0]),
-        )
+        # For each cell: the box's centre, the log of its sides, and the five landmarks.
+        cells, pairs = _cells(*padded.shape)[kept, None], places[kept].reshape(-1, 7, 2)
+        points = (cells[..., :2] + pairs) * cells[..., 2:]
+        sides = np.exp(pairs[:, 1]) * cells[:, 0, 2:]
+        boxes = np.concatenate([points[:, 0] - sides / 2, sides], axis=1)
+        return Detections(boxes, points[:, 2:], np.sqrt(squared_scores[kept]))
 
 
 @lru_cache(maxsize=128)
@@ -63,7 +62,7 @@ def _cells(height: int, width: int) -> Floats:
 
 
 def _adapted(model: Any) -> bytes:
-    """For luma of any size, with three outputs. As published: 640 x 640 BGR, and twelve."""
+    """For luma of any size, with two outputs. As published: 640 x 640 BGR, and twelve."""
     graph = model.graph
     kernel = next(tensor for tensor in graph.initializer if tensor.name == graph.node[0].input[1])
     summed = (values_of(kernel) * TINT).sum(axis=1, keepdims=True)
@@ -71,11 +70,44 @@ def _adapted(model: Any) -> bytes:
     graph.input[0].type.tensor_type.shape.dim[1].dim_value = 1
     for axis in (2, 3):
         graph.input[0].type.tensor_type.shape.dim[axis].dim_param = f"axis{axis}"
-    del graph.value_info[:], graph.output[:]
-    for head in ("cls", "obj", "bbox", "kps"):
-        levels = [f"{head}_{stride}" for stride in STRIDES]
-        graph.node.append(node_of("Concat", levels, head, axis=1))
-    graph.node.append(node_of("Mul", ["cls", "obj"], "squared_score"))
-    for name in ("squared_score", "bbox", "kps"):
-        graph.output.add(name=name)
+    _join_heads(graph)
     return bytes(model.SerializeToString())
+
+
+def _join_heads(graph: Any) -> None:
+    """A level's four heads have 16 channels together, and run as fast as one of them alone."""
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    first = next(i for i, node in enumerate(graph.node) if "bbox_head" in "".join(node.input))
+    features = [node.input[0] for node in graph.node[first : first + 2 * len(STRIDES) : 2]]
+    del graph.node[first:], graph.value_info[:], graph.output[:]
+
+    def joined(part: str) -> str:
+        parts = [values_of(weights[f"bbox_head.multi_level_{head}.{part}"]) for head in HEADS]
+        graph.initializer.append(tensor_of(part, np.concatenate(parts)))
+        return part
+
+    for level, source in enumerate(features):
+        mixing, spreading = (
+            [joined(f"{level}.{layer}.weight"), joined(f"{level}.{layer}.bias")]
+            for layer in ("conv1", "conv2")
+        )
+        graph.node.extend(
+            [
+                node_of("Conv", [source, *mixing], f"mixed{level}"),
+                node_of(
+                    "Conv", [f"mixed{level}", *spreading], f"map{level}", group=16, pads=4 * [1]
+                ),
+                node_of("Transpose", [f"map{level}"], f"grid{level}", perm=[0, 2, 3, 1]),
+                node_of("Flatten", [f"grid{level}"], f"cells{level}", axis=3),
+            ]
+        )
+    graph.node.extend(
+        [
+            node_of("Concat", [f"cells{level}" for level in range(len(STRIDES))], "cells", axis=0),
+            node_of("Split", ["cells"], "logits", "places", axis=1, split=[2, 14]),
+            node_of("Sigmoid", ["logits"], "chances"),
+            node_of("ReduceProd", ["chances"], "squared_scores", axes=[1], keepdims=0),
+        ]
+    )
+    for name in ("squared_scores", "places"):
+        graph.output.add(name=name)

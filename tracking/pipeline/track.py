@@ -15,8 +15,8 @@ from tracking.results import Box, Pose
 
 EARLY = 0.7
 """The share of its wait after which a face may join the work that is due for another."""
-CHECK_EVERY_S = 0.3
-STEADY_FIT, STEADY_CHECK_EVERY_S = 0.8, 0.7
+CHECK_EVERY_S = 0.42
+STEADY_FIT, STEADY_CHECK_EVERY_S = 0.8, 0.85
 """A track that is a second old and still fits this well needs fewer checks."""
 RECHECK_EVERY_S = 0.09
 GOOD_FIT = 0.7
