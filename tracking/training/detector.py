@@ -221,7 +221,7 @@ def train(trainer: Trainer, minutes: float, checkpoint: Path) -> None:
 
 def main() -> None:
     parser = Sources.parser(__doc__)
-    parser.add_argument("--minutes", type=float, default=55, help="how long to train")
+    parser.add_argument("--minutes", type=float, default=18, help="how long to train")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", action="store_true", help="start from the last checkpoint")
     parser.add_argument("--out", type=Path, default=SHIPPED, help="the folder for the weights")
