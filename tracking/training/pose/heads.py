@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from tracking.alignment.face_model import FaceModel, Subspaces
 from tracking.arrays import Floats, Image
-from tracking.geometry import centres, crop_face
+from tracking.frames import Frame
+from tracking.geometry import centres, crop_face, turned
 from tracking.pose.framing import landmark_rolls
 from tracking.training.datasets import LabelledFace
 
@@ -66,13 +68,17 @@ def stated_angles(face: LabelledFace) -> tuple[float, float] | None:
 
 
 def training_heads(faces: Sequence[LabelledFace], studio: bool = False) -> list[Head]:
-    return [_cut(face, studio) for face in faces if face.score >= MIN_SCORE]
+    model = FaceModel(Subspaces.load())
+    return [_cut(face, model, studio) for face in faces if face.score >= MIN_SCORE]
 
 
-def _cut(face: LabelledFace, studio: bool) -> Head:
+def _cut(face: LabelledFace, model: FaceModel, studio: bool) -> Head:
     image, centre, height = face.image(), centres(face.box), face.box[3]
     around = crop_face(image, np.array([height * SIZE / BOX_HEIGHT, 0, *centre]), SIZE)
-    roll = float(landmark_rolls(face.landmarks))
+    # The pipeline levels a face's landmarks before it takes their roll.
+    missing = model.missing_rolls([Frame.from_bgr(image)], face.landmarks[None])[0]
+    landmarks = turned(face.landmarks, missing)
+    roll = float(landmark_rolls(landmarks))
     level = np.array([[np.cos(roll), -np.sin(roll)], [np.sin(roll), np.cos(roll)]])
     return Head(
         face.person,
@@ -80,7 +86,7 @@ def _cut(face: LabelledFace, studio: bool) -> Head:
         np.asarray(cv2.cvtColor(around, cv2.COLOR_BGR2GRAY), np.uint8),
         _backdrop(around) if studio else np.zeros((SIZE, SIZE), np.uint8),
         roll,
-        (face.landmarks - centre) / height @ level,
+        (landmarks - centre) / height @ level,
         stated_angles(face),
     )
 
