@@ -11,7 +11,7 @@ from enrollment.jobs import Status
 from facetrack_web.accounts.access import SMALL_BODY_BYTES, Request, Role, allow
 from facetrack_web.downloads import stored_file
 from facetrack_web.videos import library, results_api
-from facetrack_web.videos.models import Copy, Naming, Video, delete_copies
+from facetrack_web.videos.models import Copy, Naming, Video, delete_copies, with_people
 from facetrack_web.videos.schemas import JobOut, VideoDetail, VideoFilter, VideoOut
 from tracking.media.limits import MAX_VIDEO_BYTES
 
@@ -31,7 +31,7 @@ def upload_video(request: Request, file: File[UploadedFile]) -> Video:
 @paginate
 def list_videos(request: Request, wanted: Query[VideoFilter]) -> QuerySet[Video]:
     """Newest first."""
-    videos = library.search(wanted.q)
+    videos = library.search(wanted.q).prefetch_related(with_people())
     if wanted.person_id:
         videos = videos.filter(tracks__person=wanted.person_id).distinct()
     if wanted.status:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.files.storage import default_storage
 from django.db import models, transaction
-from django.db.models import F, Min, Sum
+from django.db.models import F, Min, Prefetch, Sum, Window, prefetch_related_objects
 from django.utils import timezone
 
 from enrollment.jobs import Job, Run
@@ -68,11 +68,11 @@ class Video(Job):
         fields = tracks.values_list("number", "person", "person__name", "confidence")
         return {number: Verdict(pk, name or "", sure) for number, pk, name, sure in fields}
 
-    def people(self) -> list[dict[str, Any]]:
+    def people(self) -> list["Track"]:
         """Who is named in it, those with the most faces first, each with one of their tracks."""
-        named = self.tracks.filter(person__isnull=False).values("person_id")
-        listed = named.annotate(name=F("person__name"), track=Min("number"), shown=Sum("faces"))
-        return list(listed.order_by("-shown", "track"))
+        if "first_tracks" not in vars(self):
+            prefetch_related_objects([self], with_people())
+        return list(vars(self)["first_tracks"])
 
     def size_at(self, frame: int) -> tuple[int, int]:
         return next((w, h) for first, w, h in reversed(self.sizes) if first <= frame)
@@ -104,6 +104,16 @@ class Track(models.Model):
 
         chunks = self.video.rows(self.first_seen, self.last_seen)
         return np.concatenate([rows[rows["track"] == self.number] for rows in chunks])
+
+
+def with_people() -> "Prefetch[Any]":
+    """Fetches `Video.people` for a whole page of videos in one query."""
+    each = ["video", "person"]
+    named = Track.objects.filter(person__isnull=False).only(*each)
+    firsts = named.annotate(
+        name=F("person__name"), track=Window(Min("number"), each), shown=Window(Sum("faces"), each)
+    ).filter(number=F("track"))
+    return Prefetch("tracks", firsts.order_by("-shown", "track"), to_attr="first_tracks")
 
 
 class Naming(Job):
