@@ -1,5 +1,7 @@
 """Sends each kind of ASGI connection to the part that handles it."""
 
+import gc
+from importlib import import_module
 from importlib.resources import files
 from typing import Any
 
@@ -26,7 +28,9 @@ def route_protocols(django_application: Any) -> Application:
 
 async def _lifespan(scope: Scope, receive: Receive, send: Send) -> None:
     await receive()
+    import_module(settings.ROOT_URLCONF)  # Or the first request would wait for every view to load.
     await lifespan.start()
+    gc.freeze()  # Or each full collection would stop the server for 0.1 s, to walk all this.
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await lifespan.stop()

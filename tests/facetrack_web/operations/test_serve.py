@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from facetrack_web.videos.models import Video
 from tests.facetrack_web.live.streaming import jpeg_of, showing
+from tests.harness.contents import analyzed_video
 from tests.harness.system import PATIENCE, wait_until
 from tests.samples import ROOT, SHARED, needs_shared
 
@@ -30,9 +31,10 @@ def has_ended(process):
 
 def test_a_crashed_worker_is_replaced_and_ctrl_c_stops_everything(new_product):
     product = new_product().start()
-    crashed, _ = workers_of(product)
-    crashed.kill()
+    for crashed in workers_of(product):
+        crashed.kill()
     product.server.wait_for_output("restarting it")
+    assert analyzed_video(product)
     workers = workers_of(product)
 
     product.server.send_signal(signal.SIGINT)
