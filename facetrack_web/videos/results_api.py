@@ -3,13 +3,13 @@
 import itertools
 from contextlib import closing
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router
+from ninja import Query, Router
 from ninja.pagination import paginate
 
 from facetrack_web.accounts.access import Request, Role, allow
@@ -17,7 +17,7 @@ from facetrack_web.exports import CSV_TYPE, streamed_download
 from facetrack_web.videos import formats
 from facetrack_web.videos.library import require_results
 from facetrack_web.videos.models import Track, Video
-from facetrack_web.videos.schemas import FramesOut, LaneOut, TrackOut
+from facetrack_web.videos.schemas import FramesOut, FramesPage, LaneOut, TrackOut
 from facetrack_web.videos.sequences import face_sequence
 from facetrack_web.videos.timeline import Lane, timeline
 from tracking.rows import ROW
@@ -56,14 +56,10 @@ def list_tracks(request: Request, video_id: int) -> QuerySet[Track]:
 
 @router.get("/{int:video_id}/frames", response=FramesOut)
 @allow(Role.VIEWER)
-def list_frames(
-    request: Request,
-    video_id: int,
-    start: Query[Annotated[float, Field(ge=0, allow_inf_nan=False)]] = 0,
-) -> dict[str, Any]:
+def list_frames(request: Request, video_id: int, page: Query[FramesPage]) -> dict[str, Any]:
     """The faces of each frame from `start` seconds on, about a thousand faces to a page."""
     video = _analyzed(video_id)
-    with closing(video.rows(start)) as chunks:
+    with closing(video.rows(page.start)) as chunks:
         rows = next(chunks, np.empty(0, ROW))
     next_start = None
     if len(rows) > ROWS_A_PAGE:

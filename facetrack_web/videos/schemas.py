@@ -122,6 +122,10 @@ class FrameOut(Schema):
     faces: list[FaceOut]
 
 
+class FramesPage(Schema):
+    start: float = Field(0, ge=0, allow_inf_nan=False, description="In seconds.")
+
+
 class FramesOut(Schema):
     items: list[FrameOut] = Field(description="Only the frames that show a face.")
     next_start: float | None = Field(description="The next page's `start`, if there is one.")

@@ -24,7 +24,8 @@ from tests.facetrack_web.videos.uploading import (
 from tests.harness.product import MANAGE
 from tests.harness.system import find_program, wait_until
 
-FRAMES, PHOTOS = 2000, 60
+# Enough that a fast machine is still at work on each when the test first sees progress.
+FRAMES, PHOTOS = 6000, 200
 
 
 def sql(product, statement):
@@ -63,11 +64,11 @@ def test_a_video_and_a_gallery_build_finish_after_their_workers_are_killed(eithe
         f"INSERT INTO enrollment_photo ({columns}) "
         f"SELECT {columns} FROM enrollment_photo, (VALUES {copies}) AS copies",
     )
-    building = "SELECT 1 FROM enrollment_gallerybuild WHERE status = 'running' AND progress > 0"
-    wait_until(lambda: sql(product, building), "the gallery build", interval=0.02)
+    vectors = "SELECT count(*) FROM enrollment_vector"
+    wait_until(lambda: sql(product, vectors) > 1, "the gallery build", interval=0.02)
     workers.kill_all()
     assert sql(product, "SELECT status FROM videos_video") == "running"
-    assert sql(product, building)
+    assert sql(product, "SELECT status FROM enrollment_gallerybuild") == "running"
 
     if workers is product.server:
         product.start()
@@ -79,7 +80,7 @@ def test_a_video_and_a_gallery_build_finish_after_their_workers_are_killed(eithe
         (frame, "Eileen Collins") for frame in range(FRAMES)
     ]
     wait_until(lambda: sql(product, "SELECT status FROM enrollment_gallerybuild") == "done")
-    assert sql(product, "SELECT count(*) FROM enrollment_vector") == PHOTOS + 1
+    assert sql(product, vectors) == PHOTOS + 1
     assert len(stored_videos(product.data)) == 2
 
 

@@ -153,6 +153,7 @@ def test_erasing_a_person_reaches_every_result(get, video, collins, tmp_path):
     erase(collins, ACTOR)
 
     for part in ("faces.csv", "faces.json", "timeline", "tracks", "frames"):
+        assert get(part).status_code == 200
         assert b"Collins" not in get(part).body
     assert {row["person_id"] for row in table(get("faces.csv").body.decode())} == {""}
     assert get(thumbnail).status_code == get("copies/annotated.mp4").status_code == 404
