@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,7 +63,9 @@ def _download(model: HubModel, folder: Path, endpoint: str | None) -> None:
     asking = ThreadPoolExecutor(1)
     answer = asking.submit(hub.get_hf_file_metadata, url, token=False, timeout=REACH_TIMEOUT_S)
     asking.shutdown(wait=False)
-    answer.result(REACH_TIMEOUT_S)
+    if not wait([answer], REACH_TIMEOUT_S).done:
+        raise TimeoutError(f"the hub did not answer in {REACH_TIMEOUT_S:g} seconds")
+    answer.result()
 
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as staging:

@@ -64,6 +64,7 @@ def _keep(command: list[str], stopping: threading.Event) -> None:
         child = subprocess.Popen(
             [sys.executable, "-P", "-m", "facetrack_web", *command],
             stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # Celery's farewells. The log goes to standard error.
             env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
             start_new_session=True,  # Ctrl-C is for the parent alone.
         )

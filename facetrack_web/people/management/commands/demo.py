@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from enrollment.errors import Refusal
 from facetrack_web.people.demo import SAMPLES, add_samples
 
 
@@ -10,7 +11,10 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
-        video = add_samples()
+        try:
+            video = add_samples()
+        except Refusal as refusal:
+            raise CommandError(refusal) from None
         if video.error:
             raise CommandError(f"The sample clip could not be analyzed: {video.error}")
         names = " and ".join(sample.name for sample in SAMPLES)
