@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from tracking.arrays import Floats, Image
@@ -9,7 +10,16 @@ from tracking.detection.detector import Detections, Detector
 from tracking.detection.search import embedding_crop, resized, scan, scan_around, scan_thoroughly
 from tracking.engines import Engine
 from tracking.frames import Frame
-from tracking.geometry import centres, overlaps, rolls, sizes, turned, warps_from_landmarks
+from tracking.geometry import (
+    CROP_SIZE,
+    centres,
+    crop_face,
+    overlaps,
+    rolls,
+    sizes,
+    turned,
+    warps_from_landmarks,
+)
 from tracking.identity.embedder import unit
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
@@ -110,8 +120,7 @@ def embed_portrait(engine: Engine, bgr: Image, box: Box) -> Floats:
         raise PortraitError("No face was found at that place in the photo.")
     face = _levelled(engine, frame, found[[agreement.argmax()]])
     crop = embedding_crop(detector, frame, face.boxes[0], face.landmarks[0])
-    # A photo is embedded once and matched for years, so its mirror image is worth the time.
-    return unit(engine.embedder.embed(np.stack([crop, crop[:, ::-1]])).sum(axis=0))
+    return unit(engine.embedder.embed(_variations(crop)).sum(axis=0))
 
 
 def likely_same_person(engine: Engine, gallery: Gallery, vector: Floats) -> Verdict:
@@ -146,6 +155,16 @@ def _likeliest_face(detector: Detector, photo: Frame) -> Detections:
     found = scan(detector, photo, smallest / 2, (detector.weak_score + detector.lone_score) / 2)
     found = found[sizes(found.boxes) >= smallest]
     return found[np.argsort(-found.scores)[:1]]
+
+
+def _variations(crop: Image) -> Image:
+    """The face as cameras may show it. A photo is embedded once, so it can afford several."""
+
+    def zoomed(factor: float) -> Image:
+        return crop_face(crop, CROP_SIZE * np.array([1 / factor, 0, 0.5, 0.5]))
+
+    soft = cv2.GaussianBlur(crop, (0, 0), 1.4)
+    return np.stack([crop, crop[:, ::-1], zoomed(1.06), zoomed(0.95)[:, ::-1], soft])
 
 
 def _levelled(engine: Engine, frame: Frame, found: Detections) -> Detections:

@@ -20,6 +20,7 @@ QUALITY_STEPS = 20
 SITTING_SHARE_WITH_PHOTO, SITTING_SHARE_IN_TRACK = 0.5, 0.9
 NEAREST_SHARE = 0.05
 ASSUMED_RIVALS = 30
+SMALL_GALLERY, LARGE_GALLERY = 30, 200
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,8 @@ class Calibration:
     one_sitting: Population
     two_occasions: Population
     crowding: Crowding
-    false_naming_rate: float
-    """The share of strangers that may be as like someone in the gallery as a name needs."""
+    false_naming_rates: tuple[float, float]
+    """The share of strangers who may pass for someone, up to a small gallery and from a large."""
     common: Floats
     """The unit direction that all faces share. It says nothing about who they are."""
 
@@ -96,7 +97,7 @@ class Calibration:
             Population(**stored["one_sitting"]),
             Population(**stored["two_occasions"]),
             Crowding(**stored["crowding"]),
-            stored["false_naming_rate"],
+            stored["false_naming_rates"],
             np.array(stored["common"], np.float32),
         )
 
@@ -120,6 +121,11 @@ class Calibration:
     def rarity(self, similarity: float, quality: float) -> float:
         """Minus the log of the chance that a stranger is this like a given person."""
         return float(np.interp(similarity, COSINE_GRID, self._rarities[_step(quality)]))
+
+    def rarity_needed(self, people: int) -> float:
+        """For a name. A stranger has one chance with each person, so it grows with the gallery."""
+        rate = np.interp(people, (SMALL_GALLERY, LARGE_GALLERY), np.log(self.false_naming_rates))
+        return math.log(max(people, SMALL_GALLERY)) - float(rate)
 
     @cached_property
     def _with_photo(self) -> Floats:

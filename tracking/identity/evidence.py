@@ -20,18 +20,16 @@ from tracking.identity.embedder import unit
 from tracking.identity.gallery import Gallery
 from tracking.results import UNKNOWN, Verdict
 
-SMALLEST_GALLERY = 200
-"""A smaller gallery is held to this one's bar: its people often share a camera, or a family."""
-CONFIDENT = 0.9
+CONFIDENT = 0.7
 # A name that has been given stays down to this confidence, and a bar this many times lower.
-STILL_CONFIDENT, KEEPING_SLACK = 0.7, 10
+STILL_CONFIDENT, KEEPING_SLACK = 0.5, 10
 LEAD = 0.06
 """The similarity by which the best match must beat the second."""
 
 USABLE_QUALITY = 0.15
 REMEMBERED_VIEWS = 16
 # The similarities between which a view goes from wholly new to a mere repeat.
-NEW_BELOW, REPEAT_ABOVE = 0.7, 0.97
+NEW_BELOW, REPEAT_ABOVE = 0.85, 0.98
 
 
 class Patience(NamedTuple):
@@ -163,8 +161,8 @@ class Evidence:
         lead = float(similarities[best] - rivals.max(initial=-1))
         similarities = similarities - calibration.crowding.excess(rivals)
         chances = posterior(calibration.log_ratios(similarities, self._quality))
-        bar = math.log(max(len(gallery), SMALLEST_GALLERY) / calibration.false_naming_rate)
-        margin = calibration.rarity(float(similarities[best]), self._quality) - bar
+        rarity = calibration.rarity(float(similarities[best]), self._quality)
+        margin = rarity - calibration.rarity_needed(len(gallery))
         person_id = int(gallery.people[best])
         return Match(person_id, float(chances[best]), float(chances.sum()), lead, margin)
 

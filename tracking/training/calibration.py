@@ -13,14 +13,16 @@ from scipy.optimize import least_squares
 
 from tracking.arrays import Floats
 from tracking.engines import load_engine
-from tracking.identity.calibration import FISHER_GRID, Calibration, Crowding, Population, without
+from tracking.identity.calibration import FISHER_GRID, LARGE_GALLERY, Calibration, Crowding, Population, without
 from tracking.identity.embedder import unit
-from tracking.identity.evidence import SMALLEST_GALLERY, USABLE_QUALITY
+from tracking.identity.evidence import USABLE_QUALITY
 from tracking.training.calibration_views import ONE_SITTING, Views, held_out_views
 from tracking.training.datasets import Sources
 
-FALSE_NAMING_RATES = {"neural": 3e-3, "builtin": 6e-4, "subspace": 6e-4}
-"""The weaker engines are held to less, since their strangers' long tails are less surely fitted."""
+# For a small gallery and a large one. SFace tells strangers apart at so low a likeness that
+# relatives and doubles would pass too, and those gather around the small gallery of a home or an
+# office. The others' tails are longer and less surely fitted, so they are held to less.
+FALSE_NAMING_RATES = {"neural": (1e-4, 4e-3), "builtin": (3e-4, 6e-4), "subspace": (1e-3, 1e-3)}
 PHOTO_QUALITY = 0.5
 """Views from this quality up stand in for enrolled photos."""
 QUALITY_BANDS = (USABLE_QUALITY, 0.35, 0.6, 0.8, 1.01)
@@ -58,7 +60,7 @@ class Meeting:
     def rivals(self) -> Floats:
         """Each view's similarities to a gallery's worth of other people's photos."""
         order = np.random.default_rng(0).random(self.similarities.shape) + self.same_person
-        count = min(SMALLEST_GALLERY, (~self.same_person).sum(axis=1).min())
+        count = min(LARGE_GALLERY, (~self.same_person).sum(axis=1).min())
         return np.take_along_axis(self.similarities, order.argsort()[:, :count], axis=1)
 
     def pairs(self, chosen: Flags, excess: Floats) -> Pairs:
@@ -93,7 +95,7 @@ def fit_crowding(met: list[Meeting]) -> Crowding:
     levels = [
         Crowding.measured(rivals)
         for each in met
-        if each.one_camera and (rivals := each.rivals()).shape[1] == SMALLEST_GALLERY
+        if each.one_camera and (rivals := each.rivals()).shape[1] == LARGE_GALLERY
     ]
     return Crowding(
         *np.quantile(np.concatenate(levels), (0.5, 0.9)).astype(float).round(4).tolist()
@@ -132,7 +134,7 @@ def _population(values: Floats) -> Population:
     return Population((poor_mean, good_mean), (poor_spread, good_spread), core)
 
 
-def calibrate(views: Views, false_naming_rate: float) -> Calibration:
+def calibrate(views: Views, false_naming_rates: tuple[float, float]) -> Calibration:
     common = unit(views.vectors[views.qualities >= PHOTO_QUALITY].mean(axis=0))
     met = list(meetings(views, common))
     crowding = fit_crowding(met)
@@ -147,7 +149,7 @@ def calibrate(views: Views, false_naming_rate: float) -> Calibration:
         fit_same_person(Pairs.joined(one_sitting)),
         fit_same_person(Pairs.joined(two_occasions)),
         crowding,
-        false_naming_rate,
+        false_naming_rates,
         common,
     )
 
