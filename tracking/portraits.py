@@ -21,14 +21,14 @@ from tracking.geometry import (
     warps_from_landmarks,
 )
 from tracking.identity.embedder import unit
-from tracking.identity.evidence import Evidence, View
+from tracking.identity.evidence import USABLE_QUALITY, Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.results import Box, Pose, Verdict
 from tracking.views import Look, look_at
 
 SMALLEST_PORTRAIT = 36
 """Pixels. A smaller face would name the wrong people."""
-POOREST_PORTRAIT = 0.1
+
 CAUSES = {
     "closer": "small",
     "face the camera": "turned away",
@@ -41,7 +41,6 @@ FRONTAL_DEGREES = 18
 DIM_LUMA = 55
 BLURRED = 0.36
 BYSTANDER_SHARE = 0.7
-LONE_FACE_SHARE = 0.25
 ORIENTATION_PIXELS = 512
 
 
@@ -61,7 +60,7 @@ class Portrait:
 
     def require_usable(self) -> None:
         """A face that shows too little would never be named, or would pass for others as poor."""
-        if self.quality < POOREST_PORTRAIT:
+        if self.quality < USABLE_QUALITY:
             causes = [CAUSES[hint] for hint in self.hints] or ["partly covered or unclear"]
             raise PortraitError(
                 f"The face is {' and '.join(causes)}, so it could not be recognised. "
@@ -79,8 +78,6 @@ class Portraits:
 def find_portraits(engine: Engine, bgr: Image) -> Portraits:
     frame = upright(engine.detector, Frame.from_bgr(bgr))
     found = scan_thoroughly(engine.detector, frame)
-    if not len(found):
-        found = _likeliest_face(engine.detector, frame)
     if not len(found):
         raise PortraitError("No face was found in the photo.")
     face_sizes = sizes(found.boxes)
@@ -147,14 +144,6 @@ def upright(detector: Detector, photo: Frame) -> Frame:
     if scan_thoroughly(detector, photo).scores.max(initial=0) >= scores[best]:
         return photo
     return Frame.from_bgr(_quarter_turned(photo.bgr, best), photo.time)
-
-
-def _likeliest_face(detector: Detector, photo: Frame) -> Detections:
-    """Whoever hands in a portrait says that it shows a face, so one large face may be less sure."""
-    smallest = max(SMALLEST_PORTRAIT, LONE_FACE_SHARE * min(photo.width, photo.height))
-    found = scan(detector, photo, smallest / 2, (detector.weak_score + detector.lone_score) / 2)
-    found = found[sizes(found.boxes) >= smallest]
-    return found[np.argsort(-found.scores)[:1]]
 
 
 def _variations(crop: Image) -> Image:

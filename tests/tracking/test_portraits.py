@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
-from tests.samples import portrait, scene
+from tests.samples import SHARED, needs_shared, portrait, scene
 from tests.tracking.pipeline.scenes import gallery_of
 from tracking.portraits import PortraitError, embed_portrait, find_portraits, likely_same_person
 from tracking.results import Box
@@ -54,3 +56,22 @@ def test_hints_say_what_to_change(engine):
     assert "closer" in hints(scene(("collins", 320, 240, 60)))
     assert "more light" in hints(good // 5)
     assert "hold still" in hints(cv2.blur(good, (19, 19)))
+
+
+def test_a_portrait_that_shows_too_little_is_refused_with_the_cause(engine):
+    face = find_portraits(engine, scene(("collins", 320, 240, 60)) // 5).faces[0]
+    face.require_usable()
+    with pytest.raises(PortraitError, match="is small and dark"):
+        replace(face, quality=0.1).require_usable()
+
+
+@needs_shared
+def test_a_profile_is_refused(engine):
+    profile = cv2.imread(str(SHARED / "data/suites/cross-source/gallery/Allan_Houston.jpg"))
+    with pytest.raises(PortraitError, match="turned away"):
+        find_portraits(engine, profile).faces[0].require_usable()
+
+
+def test_a_face_that_is_enrolled_twice_is_still_pointed_out(engine):
+    gallery = gallery_of(engine, "hopper", "collins", "hopper")
+    assert likely_same_person(engine, gallery, gallery.vectors[0]).name == "hopper"

@@ -51,7 +51,7 @@ class Crowding:
 
 @dataclass(frozen=True)
 class Population:
-    """The similarities of one kind of pair, in Fisher's z: a Gaussian core with exponential tails."""
+    """Similarities of one kind of pair, in Fisher's z: a Gaussian core with exponential tails."""
 
     mean: tuple[float, float]
     """At quality 0 and at quality 1; linear between."""

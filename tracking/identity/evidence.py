@@ -33,16 +33,24 @@ NEW_BELOW, REPEAT_ABOVE = 0.85, 0.98
 
 
 class Patience(NamedTuple):
+    """When a face without a name is worth another view."""
+
+    least_chance: float
+    """Of being enrolled, for this row to apply."""
     first_wait_s: float
+    growth: float
+    """Of the wait, with each view."""
     better: float
     """The gain in quality that ends the wait."""
 
 
-UNDECIDED, STRANGER = Patience(0.25, 0.15), Patience(2.0, 0.3)
-# Below the first chance of being enrolled a face counts as a stranger's, and below the second
-# not even a better view is worth its cost.
-HOPELESS, RULED_OUT = 0.2, 0.03
-WAIT_GROWTH, LONGEST_WAIT_S = 1.5, 20.0
+PATIENCE = (
+    Patience(0.5, 0.25, 1.15, 0.15),
+    Patience(0.2, 0.25, 1.5, 0.15),
+    Patience(0.03, 2.0, 1.5, 0.3),
+    Patience(0.0, 2.0, 10.0, math.inf),
+)
+LONGEST_WAIT_S = 20.0
 AS_GOOD = 0.6
 
 
@@ -114,12 +122,12 @@ class Evidence:
             return True
         if self.verdict(gallery).person_id is not None:
             return False
-        patience = UNDECIDED if self._chance_enrolled >= HOPELESS else STRANGER
-        waited = time - self._latest
-        if quality > self._quality + patience.better and self._chance_enrolled >= RULED_OUT:
+        patience = next(row for row in PATIENCE if self._chance_enrolled >= row.least_chance)
+        if quality > self._quality + patience.better:
             return True
-        wait = min(patience.first_wait_s * WAIT_GROWTH ** min(self._added - 1, 20), LONGEST_WAIT_S)
-        return waited >= wait and quality > AS_GOOD * self._quality
+        wait = patience.first_wait_s * patience.growth ** min(self._added - 1, 100)
+        due = time - self._latest >= min(wait, LONGEST_WAIT_S)
+        return due and quality > AS_GOOD * self._quality
 
     def same_person(self, view: View) -> float:
         """The log likelihood ratio that the view shows the same person as the views so far."""
@@ -135,25 +143,13 @@ class Evidence:
         """As `verdict`, but of several people who all match, the best is taken."""
         if not len(gallery) or self._quality < USABLE_QUALITY:
             return UNKNOWN
-        match = self._match(gallery)
+        match = self.match(gallery)
         if match.margin < 0 or match.chance_enrolled < CONFIDENT:
             return UNKNOWN
         return Verdict(match.person_id, gallery.names[match.person_id], match.chance)
 
-    def _judge(self, gallery: Gallery) -> Verdict:
-        if not len(gallery):
-            return Verdict(confidence=1.0)
-        if self._quality < USABLE_QUALITY:
-            return UNKNOWN
-        match = self._match(gallery)
-        self._chance_enrolled = match.chance_enrolled
-        kept = match.person_id == self._verdict.person_id
-        slack, needed = (math.log(KEEPING_SLACK), STILL_CONFIDENT) if kept else (0, CONFIDENT)
-        if match.margin >= -slack and match.lead >= LEAD and match.chance >= needed:
-            return Verdict(match.person_id, gallery.names[match.person_id], match.chance)
-        return Verdict(confidence=max(1 - match.chance_enrolled, 0.0))
-
-    def _match(self, gallery: Gallery) -> Match:
+    def match(self, gallery: Gallery) -> Match:
+        """Needs a view, and someone enrolled."""
         calibration = self._calibration
         similarities = gallery.similarities(unit(self._pool))
         best = int(similarities.argmax())
@@ -165,6 +161,19 @@ class Evidence:
         margin = rarity - calibration.rarity_needed(len(gallery))
         person_id = int(gallery.people[best])
         return Match(person_id, float(chances[best]), float(chances.sum()), lead, margin)
+
+    def _judge(self, gallery: Gallery) -> Verdict:
+        if not len(gallery):
+            return Verdict(confidence=1.0)
+        if self._quality < USABLE_QUALITY:
+            return UNKNOWN
+        match = self.match(gallery)
+        self._chance_enrolled = match.chance_enrolled
+        kept = match.person_id == self._verdict.person_id
+        slack, needed = (math.log(KEEPING_SLACK), STILL_CONFIDENT) if kept else (0, CONFIDENT)
+        if match.margin >= -slack and match.lead >= LEAD and match.chance >= needed:
+            return Verdict(match.person_id, gallery.names[match.person_id], match.chance)
+        return Verdict(confidence=max(1 - match.chance_enrolled, 0.0))
 
 
 def posterior(log_ratios: Floats) -> Floats:

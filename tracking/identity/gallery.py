@@ -10,7 +10,7 @@ from tracking.identity.embedder import unit
 
 SHORTLIST = 8
 # A stranger gets one more chance with each photo; at this discount they add next to nothing.
-SINGLE_PHOTO_DISCOUNT = 0.9
+SINGLE_PHOTO_DISCOUNT = 0.82
 
 
 class Gallery:
@@ -44,7 +44,7 @@ class Gallery:
         return len(self.people)
 
     def similarities(self, vector: Floats) -> Floats:
-        """A cosine for each person: with the mean of their photos, or with one that fits far better.
+        """A cosine for each person: with the mean of their photos, or one that fits far better.
 
         The mean is the steadier likeness. A single photo wins when it alone shows today's look.
         Only the leading people's photos are read, so the cost does not grow with photos a person.

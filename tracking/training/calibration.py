@@ -13,7 +13,14 @@ from scipy.optimize import least_squares
 
 from tracking.arrays import Floats
 from tracking.engines import load_engine
-from tracking.identity.calibration import FISHER_GRID, LARGE_GALLERY, Calibration, Crowding, Population, without
+from tracking.identity.calibration import (
+    FISHER_GRID,
+    LARGE_GALLERY,
+    Calibration,
+    Crowding,
+    Population,
+    without,
+)
 from tracking.identity.embedder import unit
 from tracking.identity.evidence import USABLE_QUALITY
 from tracking.training.calibration_views import ONE_SITTING, Views, held_out_views
@@ -138,7 +145,9 @@ def calibrate(views: Views, false_naming_rates: tuple[float, float]) -> Calibrat
     common = unit(views.vectors[views.qualities >= PHOTO_QUALITY].mean(axis=0))
     met = list(meetings(views, common))
     crowding = fit_crowding(met)
-    strangers, one_sitting, two_occasions = [], [], []
+    strangers: list[Pairs] = []
+    one_sitting: list[Pairs] = []
+    two_occasions: list[Pairs] = []
     for each in met:
         excess = crowding.excess(each.rivals())
         strangers.append(each.pairs(~each.same_person, excess))

@@ -22,7 +22,7 @@ def smooth_field(rng: np.random.Generator, cells: int, size: int, channels: int 
 
 
 class Inventor:
-    """Makes people who do not exist: blends and part swaps of faces in like poses, then reshaped."""
+    """Makes people who do not exist: blends and part swaps of faces in like poses, reshaped."""
 
     def __init__(self, faces: Sequence[LabelledFace], crops: Image) -> None:
         landmarks = np.array([face.landmarks for face in faces])

@@ -1,4 +1,4 @@
-"""The faces that the teacher has labelled so far. A label costs four student passes, so it is kept."""
+"""The faces that the teacher has labelled. A label costs four student passes, so it is kept."""
 
 import cv2
 import numpy as np

@@ -28,10 +28,11 @@ class Lesson(NamedTuple):
     late: Tensor
     """(n, 7, 7, 96): those of a later one."""
     parts: Tensor
+    """(n, 49, 128): each cell's share of the vector."""
 
 
 class Teacher:
-    """SFace's graph replayed in bfloat16, which is faster than ONNX Runtime and shows its layers."""
+    """SFace's graph replayed in bfloat16, which is fast and shows its layers."""
 
     def __init__(self, path: Path, sample: Image) -> None:
         """`sample` holds the crops whose layers set the hints' principal components."""
@@ -60,10 +61,8 @@ class Teacher:
         self._bias = (weights * bias_in[:, None]).sum((1, 2))
         self._bias += gain_out * values[dense.input[2]] + bias_out
         self._dense = (weights * gain_in[:, None]).permute(2, 1, 0).contiguous().bfloat16()
-        parts, early, late = (
-            torch.cat(p)
-            for p in zip(*(self._run(sample[i : i + 4]) for i in range(0, len(sample), 4)))
-        )
+        batches = [self._run(sample[start : start + 4]) for start in range(0, len(sample), 4)]
+        parts, early, late = map(torch.cat, zip(*batches, strict=True))
         self._early = _Components(early, EARLY_CHANNELS)
         self._late = _Components(late, LATE_CHANNELS)
         self._parts = parts.float().mean(0), (parts.float() - parts.float().mean(0)).std()
