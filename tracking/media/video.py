@@ -115,7 +115,7 @@ class Video:
         load = codec.width * codec.height * self.rate / PIXELS_A_SECOND_PER_THREAD
         codec.thread_count = min(max(math.ceil(load), 1), MAX_THREADS)
         codec.thread_type = "AUTO"
-        # Smoothing a picture that no other is predicted from changes it by under 0.2 grey levels.
+        # Smoothing a picture that no other is predicted from takes time, and hardly changes it.
         codec.options = {**PIXEL_CAP, "skip_loop_filter": "noref"}
 
     def _decode(self) -> Iterator[VideoFrame]:
