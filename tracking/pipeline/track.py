@@ -164,7 +164,9 @@ class Track:
         """Decide whether the face shows in this frame, once alignment and detector have spoken."""
         in_view = self.visible and not self.covered
         patience = min(LONGEST_UNCONFIRMED_S, 0.15 + self.confirmed_for)
-        followed = in_view and self.fit >= USABLE_FIT and now - self.last_detected <= patience
+        # A young track's patience is shorter than the wait for its next check.
+        trusted = self.last_checked == self.last_detected or now - self.last_detected <= patience
+        followed = in_view and self.fit >= USABLE_FIT and trusted
         if followed or self.last_detected == now:
             path = self._path.predicted(now - self.last_seen, AGILITY)
             # A face that slides behind something seems to stop, and would be looked for there.

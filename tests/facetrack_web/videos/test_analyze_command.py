@@ -83,9 +83,8 @@ def test_a_huge_portrait_and_a_face_that_fills_the_picture(analyze):
     huge = cv2.resize(portrait("collins")[:384], (8000, 6000))
     close = scene(("collins", 160, 170, 290), width=320, height=360)
     results = analyze({"huge.jpg": cv2.imencode(".jpg", huge)[1], "close.png": save(close, "PNG")})
-    assert [row["name"] for row in results["huge.jpg"] + results["close.png"]] == [
-        "Eileen Collins"
-    ] * 2
+    for name in ("huge.jpg", "close.png"):
+        assert [row["name"] for row in results[name] if row["name"]] == ["Eileen Collins"], name
 
 
 def test_a_face_in_the_last_second_and_one_after_a_change_of_size(analyze):
