@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,9 +19,9 @@ from tracking.media.limits import MediaError
 from tracking.media.source import Content
 from tracking.media.upright import Upright
 
-# Threads cost CPU time, so they are used only where one might not keep up with real time.
+# Threads cost time and memory, so they are used only where one might not keep up.
 PIXELS_A_SECOND_PER_THREAD = 1920 * 1080 * 31
-MAX_THREADS = 4
+MAX_THREADS = min(os.cpu_count() or 1, 4)
 MAX_PACKETS_BEFORE_A_PICTURE = 3000
 # These store only the order of decoding, which runs in step with the pictures that come out.
 FORMATS_WITHOUT_PTS = ("avi", "asf")
