@@ -13,9 +13,9 @@ export const trackPicture = (video, track) =>
   el("img", { class: "avatar", src: `${pathOf(video)}/tracks/${track}/thumbnail.jpg`, alt: "", loading: "lazy" });
 
 /** `doing` names the work while it runs. */
-export function jobStatus({ status, progress, seconds_left: left, error }, doing) {
+export function jobStatus({ status, progress, seconds_left: left, error }, doing, waiting = "Waiting for its turn") {
   const line = (label, text) => el("div", {}, label, text && el("span", { class: "small muted numeric" }, text));
-  if (status === "queued") return el("div", { class: "job" }, line(badge("Queued"), "Waiting for its turn"));
+  if (status === "queued") return el("div", { class: "job" }, line(badge("Queued"), waiting));
   if (status !== "running") return el("div", { class: "job" }, line(badge(...ENDINGS[status]), error));
   const text = percent(progress) + (left === null ? "" : ` · ${duration(Math.max(left, 1))} left`);
   return el("div", { class: "job" }, line(badge(doing, "info"), text), el("progress", { value: progress, "aria-label": doing }));

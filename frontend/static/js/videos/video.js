@@ -18,7 +18,7 @@ async function follow(place, doing, jobOf, cancel) {
   const stop = isOperator && cancel && iconButton("close", `Cancel: ${doing}`, reportingErrors(cancel));
   fill(place, el("div", { class: "row" }, status, stop)).hidden = false;
   const current = (video) => jobOf(video) ?? { status: "cancelled" };
-  const show = (video) => fill(status, jobStatus(current(video), doing));
+  const show = (video) => fill(status, jobStatus(current(video), doing, `${doing} starts when the videos ahead are done.`));
   const job = current(await poll(path, show, { until: (video) => isFinished(current(video)), interval: 500 }));
   fill(place, status).hidden = job.status !== "failed";
   return job.status === "done";
