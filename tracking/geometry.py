@@ -43,7 +43,7 @@ def intersections(first: Floats, second: Floats) -> Floats:
     low = np.maximum(a[..., :2], b[..., :2])
     high = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
     sides = np.maximum(high - low, 0)
-    return sides[..., 0] * sides[..., 1]
+    return np.asarray(sides[..., 0] * sides[..., 1])
 
 
 def overlaps(first: Floats, second: Floats) -> Floats:

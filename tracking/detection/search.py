@@ -76,7 +76,7 @@ def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
 def _confirmed(detector: Detector, frame: Frame, found: Detections) -> Detections:
     """The doubtful faces get a closer look, and the mean of both scores decides."""
     scores = found.scores.copy()
-    for index in np.flatnonzero(scores < (1 + detector.lone_score) / 2)[:MOST_SECOND_LOOKS]:
+    for index in np.flatnonzero(scores < (1 + detector.birth_score) / 2)[:MOST_SECOND_LOOKS]:
         box, zoom = found.boxes[index], _closest_zoom(detector)
         closer = scan_around(detector, frame, box, 0.5, detector.hint_score, zoom=zoom)
         scores[index] = (scores[index] + closer.scores.max(initial=0)) / 2

@@ -12,7 +12,7 @@ from tracking.pipeline.track import GOOD_FIT, Track
 from tracking.results import Face, FrameResult
 
 LONGEST_S = 0.35
-HELD_PIXELS = 32_000_000
+HELD_PIXELS = 24_000_000
 
 Step = tuple[Frame, FrameResult]
 

@@ -49,7 +49,7 @@ class Trainer:
         torch.manual_seed(seed)
         self.scanner, self.judge = Scanner(), Judge()
         self.stages = nn.ModuleList([self.scanner, self.judge])
-        self.stages.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.stages.to(memory_format=torch.channels_last)
         self._painter = painter
         self._random = np.random.default_rng(seed)
         self._false_views = np.zeros((0, 1, WIDE_SIZE, WIDE_SIZE), np.uint8)
