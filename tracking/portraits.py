@@ -23,6 +23,7 @@ from tracking.geometry import (
 from tracking.identity.embedder import unit
 from tracking.identity.evidence import USABLE_QUALITY, Evidence, View
 from tracking.identity.gallery import Gallery
+from tracking.identity.quality import share_in_picture
 from tracking.results import Box, Pose, Verdict
 from tracking.views import Look, look_at
 
@@ -40,6 +41,7 @@ COMFORTABLE_SIZE = 90
 FRONTAL_DEGREES = 18
 DIM_LUMA = 55
 BLURRED = 0.36
+CUT_OFF_BELOW = 0.5
 BYSTANDER_SHARE = 0.7
 ORIENTATION_PIXELS = 512
 
@@ -57,14 +59,15 @@ class Portrait:
     hints: tuple[str, ...]
     prominent: bool
     """False for a bystander: far smaller than the main face, or far nearer the edge."""
+    cut_off: bool
 
     def require_usable(self) -> None:
         """A face that shows too little would never be named, or would pass for others as poor."""
         if self.quality < USABLE_QUALITY:
-            causes = [CAUSES[hint] for hint in self.hints] or ["partly covered or unclear"]
+            causes = ["cropped too tightly"] if self.cut_off else [CAUSES[h] for h in self.hints]
             raise PortraitError(
-                f"The face is {' and '.join(causes)}, so it could not be recognised. "
-                "Use a sharp, well-lit photo from the front."
+                f"The face is {' and '.join(causes) or 'partly covered or unclear'}, so it could "
+                "not be recognised. Use a sharp, well-lit photo of the whole head from the front."
             )
 
 
@@ -98,11 +101,9 @@ def find_portraits(engine: Engine, bgr: Image) -> Portraits:
         )
         look = look_at(engine.face_model, frame, box, landmarks, float(found.scores[index]), pose)
         prominent = bool(prominence[index] > BYSTANDER_SHARE * prominence.max())
-        faces.append(
-            Portrait(
-                Box(*box.tolist()), landmarks, pose, look.quality, _hints(look, pose), prominent
-            )
-        )
+        cut_off = share_in_picture(warps_from_landmarks(landmarks), frame) < CUT_OFF_BELOW
+        judged = look.quality, _hints(look, pose), prominent, cut_off
+        faces.append(Portrait(Box(*box.tolist()), landmarks, pose, *judged))
     return Portraits(frame.bgr, faces)
 
 

@@ -10,7 +10,7 @@ from tracking.detection.detector import Detector
 from tracking.detection.search import embedding_crop
 from tracking.frames import Frame
 from tracking.geometry import crop_face, sizes, warps_from_landmarks
-from tracking.identity.quality import view_quality
+from tracking.identity.quality import share_in_picture, view_quality
 from tracking.results import Pose
 
 JUDGED_SIZE = 48
@@ -48,6 +48,6 @@ def look_at(
     warps = warps_from_landmarks(landmarks[None])
     patch = frame.patch(warps[0], JUDGED_SIZE).astype(np.float32)
     fit = float(face_model.explains([frame], warps)[0])
-    return Look(
-        frame, box, landmarks, patch, view_quality(float(sizes(box)), pose, score, fit, patch)
-    )
+    in_picture = share_in_picture(warps[0], frame)
+    quality = view_quality(float(sizes(box)), pose, score, fit, patch, in_picture)
+    return Look(frame, box, landmarks, patch, quality)

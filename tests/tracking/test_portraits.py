@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.samples import SHARED, needs_shared, portrait, scene
-from tests.tracking.pipeline.scenes import gallery_of
+from tests.tracking.pipeline.scenes import engine_named, gallery_of
 from tracking.portraits import PortraitError, embed_portrait, find_portraits, likely_same_person
 from tracking.results import Box
 
@@ -70,6 +70,13 @@ def test_a_profile_is_refused(engine):
     profile = cv2.imread(str(SHARED / "data/suites/cross-source/gallery/Allan_Houston.jpg"))
     with pytest.raises(PortraitError, match="turned away"):
         find_portraits(engine, profile).faces[0].require_usable()
+
+
+@needs_shared
+def test_a_face_without_its_outline_is_refused():
+    inner_face = cv2.imread(str(min(SHARED.glob("data/faces/yaleb/*/*A+000E+00.jpg"))))
+    with pytest.raises(PortraitError, match="cropped too tightly"):
+        find_portraits(engine_named("builtin", SHARED), inner_face).faces[0].require_usable()
 
 
 def test_a_face_that_is_enrolled_twice_is_still_pointed_out(engine):

@@ -18,8 +18,8 @@ from tracking.results import Pose
 from tracking.training.datasets import LabelledFace, Sources, labelled_faces
 from tracking.views import Look, look_at
 
-PICTURES_A_PERSON = {"lfw": 6, "congress": 1, "london": 10, "umist": 12, "yaleb": 16}
-ONE_SITTING = ("london", "umist", "yaleb")
+PICTURES_A_PERSON = {"lfw": 6, "congress": 1, "london": 10, "umist": 12}
+ONE_SITTING = ("london", "umist")
 """The sets whose pictures of a person come from one room on one day."""
 
 Indices = NDArray[np.intp]
