@@ -142,13 +142,17 @@ class Bench:
         if not quiet:
             costs = ", ".join(f"{tier} {1000 * cpu / frames:.2f}" for tier, cpu in spent.items())
             sizes = ", ".join(f"{tier} {size:.0f}" for tier, size in self._megabytes().items())
+            room = ", ".join(
+                f"{t} {frames / max(cpu, 0.01) / rate:.0f}" for t, cpu in spent.items()
+            )
             print(
                 f"{count} x {rate} fps: {np.mean(shares):.1%} answered"
                 f" ({min(shares):.1%} to {max(shares):.1%} for each camera),"
                 f" {sum(tally.faces for tally in tallies) / frames:.2f} faces a frame\n"
                 f"  delay, ms: median {median:.1f}, 95% {p95:.1f}, 99% {p99:.1f},"
                 f" most {worst:.1f}\n"
-                f"  CPU ms for each answered frame: {costs}\n  memory, MB: {sizes}"
+                f"  CPU ms for each answered frame: {costs}\n"
+                f"  such cameras to a core: {room}\n  memory, MB: {sizes}"
             )
         return float(np.mean(shares)), p95 / 1000
 

@@ -5,6 +5,7 @@ import asyncio
 from django.conf import settings
 
 from enrollment.engine import current_engine
+from facetrack_web.live.pauses import shorten_pauses
 from facetrack_web.live.relay.switchboard import switchboard
 from facetrack_web.live.worker.service import Worker
 
@@ -17,6 +18,7 @@ async def start() -> None:
     if not settings.REDIS_URL:
         _tasks["worker"] = asyncio.create_task(Worker(current_engine()).run(_stopping))
     _tasks["switchboard"] = asyncio.create_task(switchboard.run())
+    shorten_pauses()
 
 
 async def stop() -> None:

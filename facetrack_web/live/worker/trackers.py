@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 # Viewers get at most 20 pictures a second, and a track's details less often.
 _VIEW_SECONDS = 0.05
 _DETAIL_SECONDS = 0.25
+# Larger batches are a GPU's, which would otherwise wait for one core to decode them.
+_MOST_DECODED_ALONE = 8
 
 Wishes = Mapping[int, Mapping[str, Wish]]
 """For each camera, what each web process wants to see of it."""
@@ -55,6 +57,7 @@ class Trackers:
         self._report = report
         self._gallery = Gallery.empty(engine.stamp)
         self._embedding = ThreadPoolExecutor(1, "embedding")
+        self._decoding = ThreadPoolExecutor(thread_name_prefix="decoding")
         self._cameras: dict[str, _Camera] = {}
 
     def use(self, gallery: Gallery) -> None:
@@ -66,11 +69,12 @@ class Trackers:
         """Track one frame each of several streams."""
         outcome = Outcome()
         batch = []
-        for message in messages:
-            try:
-                batch.append((message, frame_from_jpeg(message["jpeg"], message["time"])))
-            except MediaError as error:
-                outcome.answer(message, protocol.refusal(message["time"], "bad_frame", str(error)))
+        each = self._decoding.map if len(messages) > _MOST_DECODED_ALONE else map
+        for message, frame in zip(messages, each(_decode, messages), strict=True):
+            if isinstance(frame, Frame):
+                batch.append((message, frame))
+            else:
+                outcome.answer(message, protocol.refusal(message["time"], "bad_frame", str(frame)))
         if batch:
             self._track(batch, wishes, outcome)
         return outcome
@@ -154,3 +158,10 @@ class Trackers:
             track: protocol.track_detail(detail) if detail else None
             for track, detail in details.items()
         }
+
+
+def _decode(message: FrameMessage) -> Frame | MediaError:
+    try:
+        return frame_from_jpeg(message["jpeg"], message["time"])
+    except MediaError as error:
+        return error

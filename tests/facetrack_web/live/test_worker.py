@@ -92,6 +92,17 @@ async def test_under_overload_cameras_take_equal_turns_in_batches(monkeypatch):
     assert max(batch_sizes) == min(BATCH_SIZES[current_engine().backend.name], 20)
 
 
+async def test_a_batch_of_a_gpu_s_size_gives_each_camera_its_own_answer(monkeypatch):
+    monkeypatch.setitem(BATCH_SIZES, "cpu", BATCH_SIZES["cuda"])
+    pictures = [FACE, jpeg_of(None, 240, 180), b"broken"] * 4
+    async with connected(len(pictures)) as clients:
+        for client, jpeg in zip(clients, pictures, strict=True):
+            client.send(jpeg)
+        await until(lambda: all(client.is_answered for client in clients))
+    seen = [client.answers[0].get("error") or len(client.answers[0]["faces"]) for client in clients]
+    assert seen == [1, 0, "bad_frame"] * 4
+
+
 async def test_a_frame_that_breaks_its_batch_costs_only_its_own_camera(monkeypatch):
     def breaking(steps, update=trackers.update_together):
         if any(picture.width == 200 for _, picture in steps):

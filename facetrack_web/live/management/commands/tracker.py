@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from enrollment.engine import current_engine
+from facetrack_web.live.pauses import shorten_pauses
 from facetrack_web.live.worker.service import Worker
 from tracking.engines import Engine
 
@@ -21,6 +22,7 @@ class Command(BaseCommand):
         engine = current_engine()
         self.stdout.write(f"Tracking with the {engine.name} engine on the {engine.backend.name}.")
         self.stdout.flush()
+        shorten_pauses()
         uvloop.run(_work(engine))
 
 
