@@ -23,6 +23,8 @@ from tracking.engines import Engine
 
 # Every frame of a batch waits for the whole of it, and on a CPU a larger one gains little.
 BATCH_SIZES = {"cpu": 8, "cuda": 256}
+# Batches shrink when frames are costly, so that a turn takes about this long at most.
+TURN_SECONDS = 0.05
 GALLERY_SECONDS = 0.4
 RECORDING_SECONDS = 0.25
 IDLE_STREAM_SECONDS = 10.0
@@ -54,6 +56,7 @@ class Worker:
         """In the order of their last turns."""
         self._waiting: dict[str, FrameMessage] = {}
         self._has_waiting = asyncio.Event()
+        self._batch_size = BATCH_SIZES[engine.backend.name]
         self._stuck_at = math.inf
         self._watchers: dict[str, tuple[float, list[Wish]]] = {}
         self._wishes: dict[int, dict[str, Wish]] = {}
@@ -137,7 +140,7 @@ class Worker:
     def _take_turn(self) -> list[FrameMessage]:
         """Not in order of arrival, which favours the same cameras in every round."""
         ready = (stream for stream in self._streams if stream in self._waiting)
-        turn = list(itertools.islice(ready, BATCH_SIZES[self._engine.backend.name]))
+        turn = list(itertools.islice(ready, self._batch_size))
         for stream in turn:
             self._streams[stream] = self._streams.pop(stream)
         return [self._waiting.pop(stream) for stream in turn]
@@ -147,7 +150,10 @@ class Worker:
         outcome = await self._on_tracking_thread(self._trackers.process, frames, self._wishes)
         for address, reply in outcome.replies:
             self._link.post(address, reply)
-        self._work.add(time.monotonic() - started)
+        seconds = time.monotonic() - started
+        self._work.add(seconds)
+        fitting = math.ceil(len(frames) * TURN_SECONDS / max(seconds, 1e-6))
+        self._batch_size = min(fitting, BATCH_SIZES[self._engine.backend.name])
         for frame in frames:
             self._delay_counts.add(frame["last_delay"])
             self._delays.add(frame["last_delay"])
