@@ -4,7 +4,7 @@ import numpy as np
 
 from tracking.arrays import Floats
 
-BOX_HEIGHTS = 1.0
+BOX_HEIGHTS = 1.05
 """The square's side. A box's width depends on the yaw, but its height does not."""
 
 # From the five landmarks to two vectors: along the eyes and mouth, and from the eyes to the mouth.

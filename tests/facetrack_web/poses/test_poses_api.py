@@ -1,4 +1,4 @@
-"""Sequences and eigenspaces through the API, with their jobs run in this process."""
+"""Sequences and eigenspaces through the API, with most jobs run in this process."""
 
 import io
 import json
@@ -15,7 +15,10 @@ from enrollment.eigenspaces.deletion import drop_refused_uploads
 from enrollment.eigenspaces.models import Sequence, Space
 from enrollment.jobs import run_here
 from enrollment.people import enroll
+from facetrack_web.operations.backup.archive import back_up, restore
 from facetrack_web.videos.library import add_video
+from tests.facetrack_web.videos import uploading
+from tests.harness.system import wait_until
 from tests.samples import PORTRAITS, backdrop
 from tests.tracking.pose.turning import turn, turn_video, turned
 from tests.variants import encode, pictures
@@ -205,6 +208,37 @@ def test_a_persons_sequences_are_exported_and_erased_with_them(api, collins, sto
     run_here(Space.objects.get(pk=mixed))
     rebuilt, alone = (api.get(f"{SPACES}/{each}/figures").json() for each in (mixed, others))
     assert rebuilt == alone
+
+
+def test_a_backup_holds_sequences_and_eigenspaces(api, collins, stored, tmp_path):
+    sequence = added(api, collins)
+    path = f"{SPACES}/{built(api, sequence)['id']}"
+    paths = [path, f"{path}/figures", f"{path}/projections/{sequence}"]
+    before = [api.get(each).json() for each in paths]
+    back_up(tmp_path / "backup.zip")
+    api.delete(f"{SEQUENCES}/{sequence}")
+    assert stored() == []
+    restore(tmp_path / "backup.zip", replace=True)
+    assert [api.get(each).json() for each in paths] == before
+
+
+def test_celery_builds_on_postgresql_and_an_erasure_leaves_no_file(cluster):
+    def ended(path, **request):
+        job = cluster.api.post(path, **request).raise_for_status().json()
+        return uploading.finished(cluster, f"{path}/{job['id']}")
+
+    person = cluster.enroll("Collins", "collins")
+    good, still = (
+        ended(SEQUENCES, data={"person_id": person}, files={"file": turn_video(reach=reach)})
+        for reach in (65, 5)
+    )
+    assert (good["status"], still["status"]) == ("done", "failed")
+    assert ended(SPACES, json={"sequences": [good["id"]]})["status"] == "done"
+    folder = cluster.data / "files/poses"
+    wait_until(lambda: not list(folder.glob("*.video")), "the refused video to go")
+    assert cluster.api.get(f"/api/people/{person}/export.zip").is_success
+    cluster.api.delete(f"/api/people/{person}").raise_for_status()
+    assert not list(folder.iterdir()) and not cluster.api.get(SPACES).json()["items"]
 
 
 def test_an_erasure_during_a_build_leaves_no_file(api, collins, stored, monkeypatch):

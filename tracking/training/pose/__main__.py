@@ -25,7 +25,7 @@ from tracking.training.pose.regression import (
 from tracking.training.pose.views import random_view
 from tracking.weights import SHIPPED
 
-STEPS = 6000
+STEPS = 4000
 FOLDS = 4
 
 
@@ -48,7 +48,7 @@ def main() -> None:
         for name in ("london", "congress", "lfw")
     )
     sitters = training_heads(pointing, studio=True)
-    studio = sitters * 2 + training_heads(london, studio=True)
+    studio = sitters * 2 + training_heads(london, studio=True) * 3
     outside = training_heads(congress + list({face.person: face for face in lfw}.values()))
 
     basis, examples = make_examples(studio, outside, random)
@@ -65,8 +65,8 @@ def make_examples(
 ) -> tuple[Basis, Examples]:
     """The heads from outside the studios are model-labelled by a first estimator."""
     basis = Basis.of(features_of([random_view(head, random) for head in studio * 2 + outside]))
-    stated = examples_of(studio * 10, basis, random)
-    first = PoseEstimator(train(stated, basis, STEPS // 4))
+    stated = examples_of(studio * 7, basis, random)
+    first = PoseEstimator(train(stated, basis, STEPS // 3))
     judged = (angles_by_appearance(first, outside) + angles_by_landmarks(studio, outside)) / 2
     return basis, stated + examples_of(with_angles(outside, judged) * 4, basis, random)
 

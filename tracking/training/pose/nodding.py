@@ -15,7 +15,7 @@ from tracking.training.pose.regression import COMPONENTS, Examples
 SHARE = 0.7
 SPREAD, STEEPEST = 20, 40
 _SPACING = 22.5
-_KNOTS = np.mgrid[-90:91:_SPACING, -45:46:_SPACING].reshape(2, -1).T  # type: ignore[misc]
+_KNOTS = np.mgrid[-90:91:_SPACING, -45:46:_SPACING].reshape(2, -1).T
 
 
 def with_lent_nods(examples: Examples, random: np.random.Generator) -> Examples:

@@ -16,8 +16,8 @@ from tracking.training.pose.views import random_view
 COMPONENTS = 160
 HIDDEN = (192, 96)
 BATCH = 128
-NOISE = 0.15
-BLEND = 0.5
+NOISE = 0.3
+BLEND = 0.25
 STEADINESS = 0.5
 DECAY = 0.15
 _FEATURES = PoseFeatures()

@@ -13,6 +13,8 @@ SHIFT = 0.04
 ZOOM = 0.06
 LEAN = np.radians(3.5)
 """Standard deviations of a box's error: in its sides, in the log of its size, and in roll."""
+SLIDE = 0.3
+"""In profile, a box may slide this far from the nose toward the ear."""
 
 _Y, _X = (np.indices((SIZE, SIZE), np.float32) + 0.5 - SIZE / 2) / BOX_HEIGHT
 
@@ -34,6 +36,8 @@ def random_view(head: Head, random: np.random.Generator) -> Image:
     if random.random() < 0.15:
         picture = _cropped(picture, random)
     shift = random.normal(0, SHIFT, 2)
+    if head.angles and abs(head.angles[0]) >= 75 and random.random() < 0.25:
+        shift[0] += np.sign(head.angles[0]) * random.uniform(0, SLIDE)
     warp = _warp(head.roll + random.normal(0, LEAN), np.exp(random.normal(0, ZOOM)), *shift)
     return warp_patch(picture.clip(0, 255).astype(np.uint8), warp, PATCH)
 
