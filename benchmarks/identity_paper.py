@@ -31,11 +31,12 @@ Answers = Counter[tuple[str, str]]
 
 
 def main_faces(engine: Engine, path: Path) -> Iterator[tuple[Frame, Face]]:
+    """The highest in each frame, since a shirt may have a face printed on it."""
     tracker = Tracker(engine, Gallery.empty(engine.stamp))
     with open_footage(path) as footage:
         for frame in footage:
             if faces := tracker.update(frame).faces:
-                yield frame, max(faces, key=lambda face: face.box.w)
+                yield frame, min(faces, key=lambda face: face.box.y)
 
 
 def identity_coefficients(engine: Engine, frame: Frame, landmarks: Floats) -> Floats:

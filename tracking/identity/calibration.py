@@ -16,6 +16,7 @@ from tracking.weights import SHIPPED
 FISHER_GRID = np.linspace(-1.5, 2.5, 401)
 COSINE_GRID = np.tanh(FISHER_GRID)
 QUALITY_STEPS = 20
+MIDDLING_QUALITY = 0.5
 # How often the two views that are compared come from one sitting.
 SITTING_SHARE_WITH_PHOTO, SITTING_SHARE_IN_TRACK = 0.5, 0.9
 NEAREST_SHARE = 0.05
@@ -137,9 +138,11 @@ class Calibration:
 
     @cached_property
     def _rarities(self) -> Floats:
-        # Whatever the fit says, a poorer view never needs less likeness than a better one.
-        table = self.strangers.rarities(np.linspace(1, 0, QUALITY_STEPS + 1))
-        return np.minimum.accumulate(table)[::-1]
+        # Poor views vary in more ways than were simulated, so whatever the fit says, they never
+        # need less likeness than a middling one.
+        qualities = np.linspace(0, 1, QUALITY_STEPS + 1)
+        middling = self.strangers.rarities(np.maximum(qualities, MIDDLING_QUALITY))
+        return np.asarray(np.minimum(self.strangers.rarities(qualities), middling))
 
     def _ratio_table(self, sitting_share: float) -> Floats:
         qualities = np.linspace(0, 1, QUALITY_STEPS + 1)

@@ -36,7 +36,7 @@ class Patience(NamedTuple):
     """When a face without a name is worth another view."""
 
     least_chance: float
-    """Of being enrolled, for this row to apply."""
+    """Of being the best match, for this row to apply."""
     first_wait_s: float
     growth: float
     """Of the wait, with each view."""
@@ -45,9 +45,9 @@ class Patience(NamedTuple):
 
 
 PATIENCE = (
-    Patience(0.5, 0.25, 1.15, 0.15),
-    Patience(0.2, 0.25, 1.5, 0.15),
-    Patience(0.03, 2.0, 1.5, 0.3),
+    Patience(0.4, 0.25, 1.15, 0.15),
+    Patience(0.1, 0.25, 1.5, 0.15),
+    Patience(0.02, 2.0, 1.5, 0.3),
     Patience(0.0, 2.0, 10.0, math.inf),
 )
 LONGEST_WAIT_S = 20.0
@@ -87,7 +87,7 @@ class Evidence:
         self._latest = -math.inf
         self._judged: Gallery | None = None
         self._verdict = UNKNOWN
-        self._chance_enrolled = 0.5
+        self._best_chance = 0.0
 
     def add(self, view: View) -> None:
         """A view counts for its weight, less what a like view has counted already."""
@@ -122,7 +122,7 @@ class Evidence:
             return True
         if self.verdict(gallery).person_id is not None:
             return False
-        patience = next(row for row in PATIENCE if self._chance_enrolled >= row.least_chance)
+        patience = next(row for row in PATIENCE if self._best_chance >= row.least_chance)
         if quality > self._quality + patience.better:
             return True
         wait = patience.first_wait_s * patience.growth ** min(self._added - 1, 100)
@@ -168,7 +168,7 @@ class Evidence:
         if self._quality < USABLE_QUALITY:
             return UNKNOWN
         match = self.match(gallery)
-        self._chance_enrolled = match.chance_enrolled
+        self._best_chance = match.chance
         kept = match.person_id == self._verdict.person_id
         slack, needed = (math.log(KEEPING_SLACK), STILL_CONFIDENT) if kept else (0, CONFIDENT)
         if match.margin >= -slack and match.lead >= LEAD and match.chance >= needed:
