@@ -9,6 +9,7 @@ from ninja.pagination import PaginationBase
 
 # Counting a million rows would take longer than the rest of the request.
 COUNT_LIMIT = 100_000
+DEEP_OFFSET = 10_000
 
 
 class Paging(PaginationBase):
@@ -25,7 +26,7 @@ class Paging(PaginationBase):
         self, queryset: Any, pagination: Input, request: HttpRequest, **params: Any
     ) -> dict[str, Any]:
         end = pagination.offset + pagination.limit
-        items = list(queryset[pagination.offset : end + 1])
+        items = _part(queryset, slice(pagination.offset, end + 1))
         is_last = len(items) <= pagination.limit
         if is_last and (items or not pagination.offset):
             count = pagination.offset + len(items)
@@ -38,3 +39,10 @@ class Paging(PaginationBase):
             "count": min(count, COUNT_LIMIT),
             "next_offset": None if is_last else end,
         }
+
+
+def _part(items: Any, wanted: slice) -> list[Any]:
+    if isinstance(items, QuerySet) and wanted.start >= DEEP_OFFSET:
+        # Ids are skipped within an index; for whole rows PostgreSQL would read each one it skips.
+        return list(items.filter(pk__in=list(items.values_list("pk", flat=True)[wanted])))
+    return list(items[wanted])

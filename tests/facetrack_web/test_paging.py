@@ -11,7 +11,9 @@ def page(client_as):
     return lambda **query: client.get("/api/users", query).json()
 
 
-def test_following_next_offset_visits_each_item_once(page):
+@pytest.mark.parametrize("deep_offset", [paging.DEEP_OFFSET, 1])
+def test_following_next_offset_visits_each_item_once(page, monkeypatch, deep_offset):
+    monkeypatch.setattr(paging, "DEEP_OFFSET", deep_offset)
     pages = [page(limit=2)]
     while offset := pages[-1]["next_offset"]:
         pages.append(page(limit=2, offset=offset))

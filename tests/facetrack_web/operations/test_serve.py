@@ -125,13 +125,12 @@ def test_health_and_metrics(either_mode):
 
     def counted_a_track():
         now = metrics_of(either_mode)
-        has_frames = now["facetrack_frames_total"] > before["facetrack_frames_total"]
-        return has_frames and now["facetrack_tracks"] == 1 and now
+        totals = "facetrack_frames_total", "facetrack_frame_delay_seconds_sum"
+        return all(now[name] > before[name] for name in totals) and now["facetrack_tracks"] == 1
 
     with showing(either_mode, either_mode.add_camera(), jpeg_of("collins")):
-        after = wait_until(counted_a_track, "frames and a track")
-    assert after["facetrack_frame_delay_seconds_sum"] > before["facetrack_frame_delay_seconds_sum"]
-    assert "facetrack_frames_dropped_total" in after
+        wait_until(counted_a_track, "frames, their delay and a track")
+    assert "facetrack_frames_dropped_total" in metrics_of(either_mode)
 
 
 def test_the_queue_depth_counts_waiting_jobs(client_as):

@@ -96,7 +96,8 @@ GOOD = scene(("collins", 320, 240, 190))
     ids=["good", "far", "dark", "blurred"],
 )
 def test_hints_say_what_would_improve_a_frame(client, frame, hints):
-    [face] = post(client, "/api/portraits", jpeg(frame)).json()["faces"]
+    faces = post(client, "/api/portraits", jpeg(frame)).json()["faces"]
+    [face] = [each for each in faces if each["prominent"]]
     assert face["hints"][:1] == hints
 
 
