@@ -87,7 +87,7 @@ def report_london(engine: Engine, data: Path) -> None:
     gaps = np.abs(yaws.ravel()[::3] + mirrored)
     print(
         f"  London, mirrored: off by {np.nanmean(gaps):.1f}° on average, {np.nanmax(gaps):.1f}° at"
-        f" most, and within 3° in {np.mean(gaps <= 3):.0%} of {len(gaps)} pictures"
+        f" most, and within 3° in {np.mean(gaps <= 3):.1%} of {len(gaps)} pictures"
     )
 
 

@@ -38,7 +38,8 @@ CAUSES = {
 }
 
 COMFORTABLE_SIZE = 90
-FRONTAL_DEGREES = 18
+FRONTAL_YAW, FRONTAL_PITCH = 18, 25
+"""Pitch has more room: some faces read 20° off when they are level."""
 DIM_LUMA = 55
 BLURRED = 0.36
 CUT_OFF_BELOW = 0.5
@@ -184,7 +185,7 @@ def _hints(look: Look, pose: Pose) -> tuple[str, ...]:
     detail = np.abs(np.diff(face, 2, axis=0)).mean() + np.abs(np.diff(face, 2, axis=1)).mean()
     faults = {
         "closer": sizes(look.box) < COMFORTABLE_SIZE,
-        "face the camera": max(abs(pose.yaw), abs(pose.pitch)) > FRONTAL_DEGREES,
+        "face the camera": abs(pose.yaw) > FRONTAL_YAW or abs(pose.pitch) > FRONTAL_PITCH,
         "more light": np.percentile(face, 75) < DIM_LUMA,
         "hold still": detail < BLURRED * face.std(),
     }

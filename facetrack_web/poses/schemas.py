@@ -81,7 +81,7 @@ class FiguresOut(Faces):
 class PlacedOut(Schema):
     points: list[Point]
     yaws: list[float] = Field(description="Each face's position along the manifold, in degrees.")
-    distances: list[float] = Field(description="From the manifold. A non-face has over 1.")
+    distances: list[float] = Field(description="From the manifold. A non-face has about 1.1.")
 
 
 class ProjectionOut(Faces):

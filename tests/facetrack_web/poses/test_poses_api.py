@@ -267,7 +267,8 @@ def test_a_frames_face_is_placed_in_the_generic_eigenspace(api):
     assert place(wall).json() == {"face": None}
     tracked = place(wall, face=json.dumps(box)).json()["face"]
     assert tracked["yaws"] == [12]
-    assert tracked["spaces"]["gabor"]["distances"] > left["spaces"]["gabor"]["distances"]
+    frontal = place(turned("collins", 0)).json()["face"]
+    assert tracked["spaces"]["gabor"]["distances"] > frontal["spaces"]["gabor"]["distances"]
     for wrong in ("{", json.dumps(box | {"h": 0}), json.dumps(box | {"x": float("nan")})):
         assert place(wall, face=wrong).status_code == 422
     broken = api.post(f"{SPACES}/generic/placement", {"frame": ContentFile(b"text", "frame")})
