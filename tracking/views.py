@@ -16,6 +16,7 @@ from tracking.results import Pose
 JUDGED_SIZE = 48
 THUMBNAIL_SIZE = 192
 THUMBNAIL_REACH = 1.7
+CUT_OFF_MERIT = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,13 @@ class Look:
     patch: Floats
     """The luma in the face's frame, `JUDGED_SIZE` on a side."""
     quality: float
+
+    @property
+    def merit(self) -> float:
+        """As a picture of the person: less than the quality if the frame's edge cuts the face."""
+        x, y, width, height = self.box.tolist()
+        whole = 0 <= x <= self.frame.width - width and 0 <= y <= self.frame.height - height
+        return self.quality * (1 if whole else CUT_OFF_MERIT)
 
     def crop(self, detector: Detector) -> Image:
         return embedding_crop(detector, self.frame, self.box, self.landmarks)

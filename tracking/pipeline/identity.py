@@ -45,13 +45,15 @@ class Sample:
 
     time: float
     quality: float
+    merit: float
     thumbnail: Image
     crop: Image
     glance: View | None = None
 
     @classmethod
     def of(cls, look: Look, glance: View | None = None) -> "Sample":
-        return cls(look.frame.time, look.quality, look.thumbnail(), look.rough_crop(), glance)
+        pictures = look.thumbnail(), look.rough_crop()
+        return cls(look.frame.time, look.quality, look.merit, *pictures, glance)
 
 
 class Identity:
@@ -106,7 +108,8 @@ class Identity:
         nearing = self._is_nearing(look)
         self._wanted = not nearing and self._evidence.wants(look.quality, now, gallery)
         seen = self.best.quality if self.best else -math.inf
-        better, telling = look.quality > BETTER_VIEW * seen, look.quality >= TELLING_QUALITY
+        better = self.best is None or look.merit > BETTER_VIEW * self.best.merit
+        telling = look.quality >= TELLING_QUALITY
         if doubt := self.doubt:
             if doubt.thumbnail is None:
                 doubt.thumbnail = look.thumbnail()
@@ -231,7 +234,7 @@ class Identity:
             self._embedded_quality = max(self._embedded_quality, view.quality, 1e-6)
         if sample.glance:
             self._resemblance.anchor(sample.glance)
-        if self.best is None or sample.quality > self.best.quality:
+        if self.best is None or sample.merit > self.best.merit:
             self.best = sample
 
     def _trust(self, time: float) -> None:

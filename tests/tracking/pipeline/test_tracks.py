@@ -142,3 +142,13 @@ def test_cameras_in_one_batch_on_another_device_match_each_alone(engine):
         (face,), (alone,) = result.faces, follow(engine, clip(steady(1), each))[-1].faces
         np.testing.assert_allclose(face.box, alone.box, atol=2)
         assert face.verdict.name == name
+
+
+def test_the_thumbnail_shows_the_whole_face_of_someone_who_walks_in(engine):
+    tracker = Tracker(engine, Gallery.empty(engine.stamp))
+    for frame in clip(steady(2), lambda time: [("collins", 25 + 120 * time, 220, 100)]):
+        tracker.update(frame)
+    (summary,) = tracker.close()
+    # Beyond the frame's edge, a crop repeats one column.
+    margin = summary.thumbnail[:, summary.thumbnail.shape[1] // 5 :][:, :8].astype(int)
+    assert np.ptp(margin, axis=1).mean() > 2
