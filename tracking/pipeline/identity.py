@@ -3,57 +3,55 @@
 Embedding is the costly step, so cheaper tests of continuity decide when it is needed. A break in
 the track raises a doubt, and so does a face that stops resembling its verified views. A glance
 clears most doubts. The embedder clears the others, or finds that the person has changed.
+
+Evidence crosses a break only if both sides are surely the same person. If they are just probably
+the same, the track goes on, but its evidence starts anew: a later name then covers only what
+came after the break.
 """
 
 import math
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from tracking.arrays import Floats, Image
+from tracking.arrays import Floats
 from tracking.engines import Engine
 from tracking.geometry import sizes
 from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.pipeline.doubt import Break, Doubt
 from tracking.pipeline.resemblance import Resemblance
+from tracking.pipeline.sample import Sample
 from tracking.results import UNKNOWN, Verdict
 from tracking.views import Look
 
-SAME_ODDS, CHANGED_ODDS = 2.0, -1.0
-NAME_KEEPING_ODDS = 7.0
-"""What a glance must reach where a name is at stake."""
+# Log odds that the person is still the same.
+PROBABLY_SAME, PROBABLY_CHANGED = 2.0, -1.0
+# The log likelihood ratios that keep evidence valid: across a break, and where there was none.
+SURE_RATIO, UNBROKEN_RATIO = 9.0, 3.0
 TELLING_QUALITY = 0.2
 """Below this a view cannot tell two people apart, and is not spent on a doubt."""
 NAMED_GLANCE_EVERY_S, UNNAMED_GLANCE_EVERY_S = 0.5, 2.0
 LONGEST_UNCLEAR_S = 2.0
 """How long a name lasts on glances that speak for it only weakly."""
+# With no name at stake, an unclear glance at a poor view may wait this long for a better one.
 LONGEST_UNNAMED_DOUBT_S = 1.0
-"""With no name at stake, glances get this long to clear a doubt, unless they speak against it."""
+GOOD_QUALITY = 0.5
 LONGEST_UNEMBEDDED_S = 20.0
 # A far face that has grown by this much within this time will soon give a better view.
 FAR_SIZE, NEARING_GROWTH, NEARING_S = 44.0, 1.08, 0.9
 RETRY_S = 0.25
-MOST_TRIES = 4
+MOST_TRIES = 3
 BETTER_VIEW = 1.35
 
 
-@dataclass(frozen=True)
-class Sample:
-    """What is kept of a look, without its frame."""
+class Handover(NamedTuple):
+    """The identity that takes over a track."""
 
-    time: float
-    quality: float
-    merit: float
-    thumbnail: Image
-    crop: Image
-    glance: View | None = None
-
-    @classmethod
-    def of(cls, look: Look, glance: View | None = None) -> "Sample":
-        pictures = look.thumbnail(), look.rough_crop()
-        return cls(look.frame.time, look.quality, look.merit, *pictures, glance)
+    successor: "Identity"
+    probably_same: bool
 
 
 class Identity:
@@ -68,15 +66,14 @@ class Identity:
         self._weakest_link = (-math.inf, -math.inf)
         self._largest, self._last_grew = 0.0, -math.inf
         self._pending: tuple[list[Sample], Future[Floats]] | None = None
+        self._handover: Handover | None = None
         self.best: Sample | None = None
         self.doubt: Doubt | None = None
 
     @property
     def suspect(self) -> bool:
         """Whether there is real cause to think that the present frame shows someone else."""
-        return self.doubt is not None and (
-            self.doubt.cause is not Break.DRIFT or self.doubt.tries > 0
-        )
+        return self.doubt is not None and (self._broken or self.doubt.tries > 0)
 
     def verdict(self, gallery: Gallery) -> Verdict:
         """Of the frames before any doubt."""
@@ -115,8 +112,8 @@ class Identity:
                 doubt.thumbnail = look.thumbnail()
             if doubt.cause is not Break.CUT and seen < TELLING_QUALITY and not named:
                 # Nothing was ever seen well enough to compare with: the track's path has to do.
-                self.doubt = None
-            elif doubt.cause is not Break.CUT and not (telling and now >= doubt.next_try):
+                return self._hand_over(Sample.of(look), None, probably_same=True)
+            if doubt.cause is not Break.CUT and not (telling and now >= doubt.next_try):
                 return
         waited = now - self._last_glance
         due = telling and waited >= (NAMED_GLANCE_EVERY_S if named else UNNAMED_GLANCE_EVERY_S)
@@ -125,29 +122,18 @@ class Identity:
         elif better:
             self.best = Sample.of(look)
 
-    def collect(self) -> "Identity | None":
-        """Take in a finished embedding. Returns the newcomer's identity if the person changed."""
-        if self._pending is None or not self._pending[1].done():
-            return None
-        (samples, future), self._pending = self._pending, None
-        *references, (sample, view) = (
-            (sample, View(vector, sample.quality, sample.time))
-            for sample, vector in zip(samples, future.result(), strict=True)
-        )
-        for reference in references:
-            self._add(*reference)
-        ratio = self._evidence.same_person(view) if self._embedded_quality else math.inf
-        if (odds := self._prior + ratio) < SAME_ODDS:
-            return self._hesitate(sample, odds, view)
-        # Settled evidence takes only a clearly better view, or a slow change of face could
-        # carry it along.
-        better = view.quality > BETTER_VIEW * self._embedded_quality
-        if self._wanted or (better and ratio >= SAME_ODDS):
-            self._add(sample, view)
-        elif ratio > 0 and sample.glance:
-            self._resemblance.remember(sample.glance)
-        self._trust(sample.time)
-        return None
+    def collect(self, gallery: Gallery) -> Handover | None:
+        """Take in a finished embedding. After a handover, this identity is of no further use."""
+        if self._pending and self._pending[1].done():
+            (samples, future), self._pending = self._pending, None
+            *references, (sample, view) = (
+                (sample, View(vector, sample.quality, sample.time))
+                for sample, vector in zip(samples, future.result(), strict=True)
+            )
+            for reference in references:
+                self._add(*reference)
+            self._weigh(sample, view, gallery)
+        return self._handover
 
     def conclude(self, gallery: Gallery) -> None:
         """The track ends. If it was still waiting for a better view, its best one has to do."""
@@ -167,20 +153,30 @@ class Identity:
     def _prior(self) -> float:
         return (self.doubt.cause if self.doubt else Break.DRIFT).value
 
+    @property
+    def _broken(self) -> bool:
+        return self.doubt is not None and self.doubt.cause is not Break.DRIFT
+
+    def _is_sure(self, ratio: float, named: bool) -> bool:
+        if self._broken:
+            return ratio >= SURE_RATIO
+        return ratio >= UNBROKEN_RATIO if named else self._prior + ratio >= PROBABLY_SAME
+
     def _examine(self, look: Look, named: bool, better: bool) -> None:
         now, glance = look.frame.time, self._resemblance.glance(look)
         self._last_glance = now
         ratio = self._resemblance.log_ratio(glance)
         stale = self._embedded_quality and now - self._last_embedded > LONGEST_UNEMBEDDED_S
-        if stale or (self.doubt and self.doubt.disputed):
-            cleared = False
-        else:
-            cleared = self._prior + ratio >= (NAME_KEEPING_ODDS if named else SAME_ODDS)
-            if not cleared and not self._wanted and self._may_wait(now, ratio, named):
-                return
+        enough = not stale and not (self.doubt and self.doubt.disputed)
+        cleared = enough and self._is_sure(ratio, named)
         if cleared:
             self._trust(now)
             if not (better or self._wanted):
+                return
+        elif enough and not self._wanted:
+            if self._broken and not named and self._prior + ratio >= PROBABLY_SAME:
+                return self._hand_over(Sample.of(look, glance), None, probably_same=True)
+            if self._may_wait(look, ratio, named):
                 return
         sample = Sample.of(look, glance)
         if self._wanted or not cleared:
@@ -190,27 +186,48 @@ class Identity:
         if cleared and better:
             self._add(sample, None)
 
-    def _may_wait(self, now: float, ratio: float, named: bool) -> bool:
+    def _weigh(self, sample: Sample, view: View, gallery: Gallery) -> None:
+        """Decide what an embedded view says about the track."""
+        ratio = self._evidence.same_person(view) if self._embedded_quality else math.inf
+        known, alone = self.verdict(gallery).person_id, Evidence(self._engine.calibration)
+        alone.add(view)
+        own = alone.verdict(gallery).person_id if self._embedded_quality else None
+        both_named = known is not None and own is not None
+        if own == known if both_named else self._is_sure(ratio, known is not None):
+            # Settled evidence takes only a clearly better view, or a slow change of face could
+            # carry it along.
+            better = view.quality > BETTER_VIEW * self._embedded_quality
+            if self._wanted or (better and ratio >= UNBROKEN_RATIO):
+                self._add(sample, view)
+            elif ratio > 0 and sample.glance:
+                self._resemblance.remember(sample.glance)
+            return self._trust(sample.time)
+        odds, doubt = self._prior + ratio, self.doubt or self._question_drift(sample.time)
+        doubt.tries += 1
+        doubt.next_try = sample.time + RETRY_S * doubt.tries
+        if doubt.thumbnail is None:
+            doubt.thumbnail = sample.thumbnail
+        probably_same = known is None and odds >= PROBABLY_SAME
+        changed = own is not None or odds <= PROBABLY_CHANGED or doubt.cause is Break.CUT
+        if probably_same or changed or doubt.tries >= MOST_TRIES:
+            self._hand_over(sample, view, probably_same)
+
+    def _may_wait(self, look: Look, ratio: float, named: bool) -> bool:
         """Whether an unclear glance can be left for the next one to settle."""
+        now = look.frame.time
         if self.doubt is None:
             return ratio > 0 and now - self._last_trusted < LONGEST_UNCLEAR_S
         self.doubt.next_try = now + RETRY_S
         fresh = now - self.doubt.since < LONGEST_UNNAMED_DOUBT_S
-        return fresh and not named and self._prior + ratio > CHANGED_ODDS
+        poor = look.quality < GOOD_QUALITY
+        return fresh and poor and not named and self._prior + ratio > PROBABLY_CHANGED
 
-    def _hesitate(self, sample: Sample, odds: float, view: View) -> "Identity | None":
-        doubt = self.doubt or self._question_drift(sample.time)
-        doubt.tries += 1
-        doubt.next_try = sample.time + RETRY_S
-        if doubt.thumbnail is None:
-            doubt.thumbnail = sample.thumbnail
-        if odds > CHANGED_ODDS and doubt.tries < MOST_TRIES and doubt.cause is not Break.CUT:
-            return None
-        newcomer = Identity(self._engine, self._embed_on)
-        newcomer._add(sample, view)
-        newcomer._trust(sample.time)
-        newcomer._last_glance = newcomer._last_embedded = sample.time
-        return newcomer
+    def _hand_over(self, sample: Sample, view: View | None, probably_same: bool) -> None:
+        successor = Identity(self._engine, self._embed_on)
+        successor._add(sample, view)
+        successor._trust(sample.time)
+        successor._last_glance = successor._last_embedded = sample.time
+        self._handover = Handover(successor, probably_same)
 
     def _question_drift(self, now: float) -> Doubt:
         weakest = self._weakest_link[1]

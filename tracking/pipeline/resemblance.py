@@ -14,7 +14,7 @@ from tracking.views import Look
 REMEMBERED_LOOKS = 24
 SAME_LOOK = 0.8
 """The similarity at which a glance shows the same face with the same turn and expression."""
-SAME_LOOK_RATIO = 8.0
+SAME_LOOK_RATIO = 12.0
 
 
 class Resemblance:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tracking.arrays import Image
 from tracking.identity.gallery import Gallery
-from tracking.pipeline.identity import Identity
+from tracking.pipeline.identity import Handover, Identity
 from tracking.pipeline.track import Track
 from tracking.results import UNKNOWN, Face, Pose, Split, TrackSummary, Verdict
 
@@ -22,6 +22,8 @@ class Subject:
     track: Track
     identity: Identity
     outranked: bool = False
+    before_evidence: TrackSummary | None = None
+    """The track up to the break where its evidence starts, if there was one."""
     history: deque[tuple[float, Verdict, Pose]] = field(
         default_factory=lambda: deque(maxlen=HISTORY_LENGTH)
     )
@@ -38,21 +40,26 @@ class Roster:
     def admit(self, track: Track, identity: Identity) -> None:
         self.subjects.append(Subject(next(self._numbers), track.first_seen, track, identity))
 
-    def hand_over(self, subject: Subject, newcomer: Identity) -> None:
-        """The person has changed: end their track at the break, and go on under a new number."""
-        doubt = subject.identity.doubt
-        assert doubt is not None and doubt.thumbnail is not None
-        self._split(subject, doubt.since, self.summary(subject, doubt.since))
-        if doubt.latest > doubt.since:
-            # Between two breaks it may have been either of them.
-            between = self._nameless(subject, doubt.latest, doubt.thumbnail)
-            self._split(subject, doubt.latest, between)
-        subject.identity, subject.outranked = newcomer, False
-        subject.history.clear()
+    def hand_over(self, subject: Subject, handover: Handover) -> None:
+        """If the person has changed, end their track at the break, and go on under a new number."""
+        doubt, best = subject.identity.doubt, subject.identity.best
+        assert doubt is not None and doubt.thumbnail is not None and best is not None
+        if handover.probably_same:
+            subject.before_evidence = self._nameless(subject, doubt.latest, best.thumbnail)
+        else:
+            self._keep_name_to_evidence(subject)
+            self._split(subject, doubt.since, self.summary(subject, doubt.since))
+            if doubt.latest > doubt.since:
+                # Between two breaks it may have been either of them.
+                between = self._nameless(subject, doubt.latest, doubt.thumbnail)
+                self._split(subject, doubt.latest, between)
+            subject.history.clear()
+        subject.identity, subject.outranked = handover.successor, False
 
     def dismiss(self, subject: Subject) -> None:
         self.subjects.remove(subject)
         subject.identity.conclude(self.gallery)
+        self._keep_name_to_evidence(subject)
         last_seen, doubt = subject.track.last_seen, subject.identity.doubt
         summary = self.summary(subject, last_seen)
         if (
@@ -73,6 +80,8 @@ class Roster:
         return TrackSummary(subject.number, subject.since, last_seen, verdict, best.thumbnail)
 
     def faces(self, now: float) -> list[Face]:
+        for subject in self.subjects:
+            self._keep_name_to_evidence(subject)
         shown = [subject for subject in self.subjects if subject.track.visible]
         faces = []
         for subject, verdict in zip(shown, self._exclusive_verdicts(shown), strict=True):
@@ -88,9 +97,15 @@ class Roster:
         self._ended, self._splits = [], []
         return events
 
+    def _keep_name_to_evidence(self, subject: Subject) -> None:
+        """Once a track has a name, what came before its evidence becomes a track of its own."""
+        before = subject.before_evidence
+        if before and subject.identity.verdict(self.gallery).person_id is not None:
+            self._split(subject, before.last_seen, before)
+
     def _split(self, subject: Subject, since: float, before: TrackSummary) -> None:
         self._ended.append(before)
-        subject.number, subject.since = next(self._numbers), since
+        subject.number, subject.since, subject.before_evidence = next(self._numbers), since, None
         self._splits.append(Split(before.track, subject.number, since))
 
     def _nameless(self, subject: Subject, last_seen: float, thumbnail: Image) -> TrackSummary:

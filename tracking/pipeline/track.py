@@ -92,7 +92,8 @@ class Track:
 
     @property
     def landmarks(self) -> Floats:
-        return (self._landmarks * self.turn + self.centre).view(np.float32).reshape(5, 2)
+        points = np.asarray(self._landmarks * self.turn + self.centre, np.complex64)
+        return points.view(np.float32).reshape(5, 2)
 
     @property
     def pose(self) -> Pose:

@@ -163,8 +163,8 @@ class Tracker:
                 box, face_model = np.array(track.box, np.float32), self.engine.face_model
                 look = look_at(face_model, frame, box, track.landmarks, track.score, track.pose)
                 subject.identity.observe(look, self.gallery)
-            if newcomer := subject.identity.collect():
-                self._roster.hand_over(subject, newcomer)
+            if handover := subject.identity.collect(self.gallery):
+                self._roster.hand_over(subject, handover)
             track.doubted = subject.identity.doubt is not None
         faces = self._roster.faces(frame.time)
         if self._loop.face_feedback and self._motion.sampled:

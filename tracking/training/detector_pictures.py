@@ -87,6 +87,9 @@ class Painter:
         source = self._random.choice(self._backdrops[kind])
         # A close-up's face is so large that only an eye or an ear fits the network's view.
         step = self._between(0.25, 0.5) if kind == "close-ups" else self._between(0.5, 3.5)
+        if kind == "scenes" and self._chance(0.12):  # out of focus
+            source = np.asarray(cv2.resize(source, None, fx=0.25, fy=0.25), np.uint8)
+            source, step = np.asarray(cv2.blur(source, (2, 2)), np.uint8), self._between(0.1, 0.3)
         if step > 1.6:
             source, step = np.asarray(cv2.resize(source, None, fx=0.5, fy=0.5), np.uint8), step / 2
         angle = self._random.uniform(0, math.tau) if self._chance(0.35) else 0

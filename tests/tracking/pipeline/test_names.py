@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.samples import portrait, scene
+from tests.samples import SHARED, needs_shared, portrait, scene
 from tests.tracking.pipeline.scenes import clip, gallery_of, steady
 from tracking.analysis import analyze, name_again
 from tracking.frames import Frame
 from tracking.identity.gallery import Gallery
 from tracking.pipeline import Tracker
+from tracking.portraits import embed_portrait, find_portraits
 
 
 def seated(name, time, seed=0):
@@ -153,3 +154,23 @@ def test_a_photo_is_named_whichever_way_it_lies(engine, quarter_turns):
     photo = Frame.from_bgr(np.ascontiguousarray(np.rot90(portrait("hopper"), quarter_turns)))
     analysis = analyze(engine, gallery_of(engine, "collins", "hopper"), [photo])
     assert names_by_time(analysis) == [(0, "hopper")]
+
+
+@needs_shared
+@pytest.mark.parametrize("enrolled_first", [True, False])
+def test_a_name_does_not_cross_to_the_next_sitter_in_one_studio(engine, enrolled_first):
+    """Same light, same wall, same place in the frame: only the face changes."""
+    london = SHARED / "data/faces/london"
+    photos, sittings = (
+        [cv2.imread(str(path)) for path in sorted((london / view).glob("*.jpg"))[:7]]
+        for view in ("neutral_front", "smiling_front")
+    )
+    for index, photo in enumerate(photos[:-1]):
+        vector = embed_portrait(engine, photo, find_portraits(engine, photo).faces[0].box)
+        gallery = Gallery(engine.stamp, [0], vector[None], {0: "sitter"})
+        frames = [
+            Frame.from_bgr(sittings[index + ((time < 1) != enrolled_first)], time)
+            for time in steady(2, 10)
+        ]
+        for time, name in names_by_time(analyze(engine, gallery, frames)):
+            assert bool(name) == ((time < 1) == enrolled_first)

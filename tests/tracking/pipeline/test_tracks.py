@@ -150,5 +150,5 @@ def test_the_thumbnail_shows_the_whole_face_of_someone_who_walks_in(engine):
         tracker.update(frame)
     (summary,) = tracker.close()
     # Beyond the frame's edge, a crop repeats one column.
-    margin = summary.thumbnail[:, summary.thumbnail.shape[1] // 5 :][:, :8].astype(int)
+    margin = summary.thumbnail[:, summary.thumbnail.shape[1] // 4 :][:, :8].astype(int)
     assert np.ptp(margin, axis=1).mean() > 2
