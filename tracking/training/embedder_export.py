@@ -13,7 +13,7 @@ from tracking.arrays import Floats
 from tracking.training.embedder_student import DIMENSIONS, LATE_WIDTH, Student
 
 
-class Examples(quantization.CalibrationDataReader):  # type: ignore[misc]
+class Examples(quantization.CalibrationDataReader):
     """The inputs whose activations set each layer's range."""
 
     def __init__(self, faces: Floats) -> None:

@@ -93,7 +93,7 @@ class Spoiler:
 
         jitter = rng.normal(0, (0.035, 0.035, 0.016, 0.016), (count, 4))
         warps = CROP_SIZE * (jitter * rng.uniform(0.3, 1.3, (count, 1)) + (1, 0, 0.5, 0.5))
-        views = np.array(
+        views: Floats = np.array(
             [self._filmed(face, warp) for face, warp in zip(faces, warps, strict=True)], np.float32
         )
         views = 255 * (views / 255) ** np.exp(sometimes(0.6, -0.45, 0.45))
@@ -112,7 +112,8 @@ class Spoiler:
             small = cv2.resize(view, (side, side), interpolation=cv2.INTER_AREA)
             if chance[1] < 0.5:
                 quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90)))
-                small = cv2.imdecode(cv2.imencode(".jpg", small, quality)[1], cv2.IMREAD_GRAYSCALE)
+                jpeg = cv2.imencode(".jpg", small, quality)[1]
+                small = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
             view = np.asarray(cv2.resize(small, view.shape), np.uint8)
         elif chance[0] < 0.32:
             view = np.asarray(cv2.blur(view, rng.choice((1, 3, 5), 2).tolist()), np.uint8)
