@@ -173,10 +173,10 @@ class Identity:
             self._trust(now)
             if not (better or self._wanted):
                 return
-        elif enough and not self._wanted:
+        elif enough and not (self._wanted and self._embedded_quality):
             if self._broken and not named and self._prior + ratio >= PROBABLY_SAME:
                 return self._hand_over(Sample.of(look, glance), None, probably_same=True)
-            if self._may_wait(look, ratio, named):
+            if not self._wanted and self._may_wait(look, ratio, named):
                 return
         sample = Sample.of(look, glance)
         if self._wanted or not cleared:

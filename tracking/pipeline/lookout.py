@@ -25,7 +25,8 @@ COARSE_SWEEP = 1.4
 HINT_REDUCTION = 1.25
 """A hint needs fewer pixels than a sure detection."""
 NEIGHBOUR_RATIO = 2.0
-EASY_ZOOM, HARD_ZOOM = 2.0, 3.0
+WINDOW_ZOOM = 3.0
+"""In a smaller window YuNet overrates a face's size, and a track would grow at every check."""
 OTHER_ROLLS = (0.0, 25.0, -25.0)
 """Tried in turn on a face that is hard to find, whose roll is then uncertain too."""
 
@@ -33,7 +34,6 @@ OTHER_ROLLS = (0.0, 25.0, -25.0)
 class Lookout:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
-        self._easy_score = (3 * detector.sure_score + 1) / 4
         self._last_sweep = self._last_scan = self._last_chance = -math.inf
         self._swept_finely = False
 
@@ -55,24 +55,19 @@ class Lookout:
             known += [Box(*box) for part in found for box in part.boxes.tolist()]
             birth_score = self._detector.birth_score
             found += [
-                scan_around(self._detector, frame, box, 0.5, birth_score, zoom=HARD_ZOOM)
+                scan_around(self._detector, frame, box, 0.5, birth_score, zoom=WINDOW_ZOOM)
                 for box in hints.boxes
                 if all(cover(other, Box(*box.tolist())) < 0.5 for other in known)
             ]
         return Detections.joined([part for part in found if len(part)]).merged()
 
     def _check(self, frame: Frame, track: Track) -> Detections:
-        detector, attempt = self._detector, track.hard_checks
-        box, roll = np.array(track.box), track.pose.roll
-        if attempt > 1:
-            roll += OTHER_ROLLS[(attempt - 1) % len(OTHER_ROLLS)]
-        zoom = HARD_ZOOM if attempt or track.fit < GOOD_FIT else EASY_ZOOM
-        found = scan_around(detector, frame, box, 0.5, detector.weak_score, roll, zoom)
-        best = found.scores.max(initial=0)
+        detector, box = self._detector, np.array(track.box)
+        roll = track.pose.roll + OTHER_ROLLS[max(track.unsure_checks - 1, 0) % len(OTHER_ROLLS)]
+        found = scan_around(detector, frame, box, 0.5, detector.weak_score, roll, WINDOW_ZOOM)
         track.last_checked = frame.time
-        track.hard_checks = (
-            0 if best >= self._easy_score else 1 if best >= detector.sure_score else attempt + 1
-        )
+        sure = found.scores.max(initial=0) >= detector.sure_score
+        track.unsure_checks = 0 if sure else track.unsure_checks + 1
         return found
 
     def _hints(self, frame: Frame, motion: Motion, face_sizes: Mapping[int, float]) -> Detections:

@@ -69,8 +69,8 @@ class Track:
         self.first_seen = self.last_seen = self.last_detected = self.last_checked = now
         self.last_sure = now
         self.score = 0.0
-        self.hard_checks = 0
-        """How many checks in a row have not found the face with ease."""
+        self.unsure_checks = 0
+        """How many checks in a row were not sure of the face."""
         self._tallness = math.sqrt(box.h / box.w)
         self._path = Kalman(self.centre, 0j, MEASURED_VARIANCE, 0.0, FIRST_SPEED_VARIANCE)
         self._landmarks = np.zeros(5, np.complex64)
