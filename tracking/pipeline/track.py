@@ -28,6 +28,8 @@ JOLT_CHANGE, JOLT_SURPRISE = 0.06, 4.0
 # most this long, and no longer than it had been confirmed for.
 LONGEST_UNCONFIRMED_S = 3.0
 COAST_S = 0.1
+# How much one detection may enlarge a face. A window that has grown invites a larger detection.
+SURE_GROWTH, WEAK_GROWTH = 0.08, 0.0
 # The Kalman filter's variances, in face sizes and seconds.
 AGILITY, FIRST_SPEED_VARIANCE, MEASURED_VARIANCE = 2.0, 4.0, 0.03**2
 LONGEST_PREDICTION_S = 0.7
@@ -153,7 +155,10 @@ class Track:
         self.centre += correction
         # A weak detection of a covered face often takes in what covers it.
         trust = trust if sure else score**2
-        self.turn = complex(self.size + trust * (math.sqrt(box.w * box.h) - self.size))
+        growth = trust * (math.sqrt(box.w * box.h) / self.size - 1)
+        if self.visible:
+            growth = min(growth, SURE_GROWTH if sure else WEAK_GROWTH)
+        self.turn = complex(self.size * (1 + growth))
         self._tallness += trust * (math.sqrt(box.h / box.w) - self._tallness)
         self._place_landmarks(turned(landmarks, self._roll - marked))
         self.template, self.score = None, score
