@@ -29,7 +29,7 @@ PROPOSAL_SHARE = 0.2
 
 class FaceNetwork:
     face_sizes = (16.0, 64.0)
-    lone_score = 0.79
+    lone_score = 0.74
     birth_score = 0.9
     sure_score = 0.9
     weak_score = 0.3
