@@ -14,11 +14,11 @@ from tracking.engines import Engine, load_engine
 from tracking.identity.gallery import Gallery
 from tracking.media import open_footage
 from tracking.pipeline import Tracker
-from tracking.portraits import FRONTAL_DEGREES, PortraitError, embed_portrait, find_portraits
+from tracking.portraits import PortraitError, embed_portrait, find_portraits
 from tracking.training.datasets import read_picture
 
 ENGINES = ("neural", "builtin", "subspace")
-PROMPT_S = 0.5
+PROMPT_S, FRONTAL_DEGREES = 0.5, 20
 
 
 def suite_parser(description: str | None) -> argparse.ArgumentParser:
