@@ -56,7 +56,7 @@ def analyze(
     spool: IO[bytes] | None = None,
 ) -> Analysis:
     """The rows go to `spool`, an empty file, or else stay in memory."""
-    tracker = Tracker(engine, gallery, loop=loop)
+    tracker = Tracker(engine, gallery, loop=loop, recording=True)
     verdicts: dict[int, Verdict] = {}
     jpegs: dict[int, bytes] = {}
     splits: list[tuple[Split, float]] = []

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from tracking.arrays import Floats, Image
-from tracking.detection.detector import Detections, Detector
+from tracking.detection.detector import NO_FACES, Detections, Detector
 from tracking.frames import Frame
 from tracking.geometry import (
     centres,
@@ -58,6 +58,8 @@ def scan(
 def scan_thoroughly(detector: Detector, frame: Frame) -> Detections:
     """Every sure face of a picture: from the smallest that can be told to one that fills it."""
     low, high = detector.face_sizes
+    if min(frame.width, frame.height) < low:
+        return NO_FACES
     smallest = low * max(1.0, math.sqrt(frame.width * frame.height / THOROUGH_PIXELS))
     inside = _confirmed(detector, frame, scan(detector, frame, smallest, detector.hint_score))
 

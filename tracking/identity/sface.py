@@ -27,7 +27,7 @@ class SFace:
 
 
 def _unfold_prelus(graph: Any) -> None:
-    """Write each PReLU(x) as a x + (1 − a) ReLU(x), with 1 x 1 depthwise convolutions.
+    """Write each PReLU(x) as x + (1 − a) ReLU(−x), with 1 x 1 depthwise convolutions.
 
     ONNX Runtime's PReLU branches on every value and leaves the convolutions' blocked memory
     layout, which took two thirds of the network's time. The result is the same.
@@ -40,11 +40,13 @@ def _unfold_prelus(graph: Any) -> None:
             continue
         (x, slope_name), (y,) = node.input, node.output
         slope = values_of(weights[slope_name]).reshape(-1, 1, 1, 1)
-        nodes.append(node_of("Relu", [x], f"{y}_positive"))
-        for part, source, factor in (("leak", x, slope), ("rest", f"{y}_positive", 1 - slope)):
-            graph.initializer.append(tensor_of(f"{y}_{part}_factor", factor))
-            inputs = [source, f"{y}_{part}_factor"]
-            nodes.append(node_of("Conv", inputs, f"{y}_{part}", group=len(slope)))
-        nodes.append(node_of("Add", [f"{y}_leak", f"{y}_rest"], y))
+        for name, factor in (("flip", -np.ones_like(slope)), ("gain", 1 - slope)):
+            graph.initializer.append(tensor_of(f"{y}_{name}", factor))
+        nodes += [
+            node_of("Conv", [x, f"{y}_flip"], f"{y}_flipped", group=len(slope)),
+            node_of("Relu", [f"{y}_flipped"], f"{y}_negative"),
+            node_of("Conv", [f"{y}_negative", f"{y}_gain"], f"{y}_lift", group=len(slope)),
+            node_of("Add", [f"{y}_lift", x], y),
+        ]
     del graph.node[:]
     graph.node.extend(nodes)

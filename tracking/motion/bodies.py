@@ -20,8 +20,8 @@ from tracking.results import Body, Box
 
 LONGEST_SIDE = 200
 THUMBNAIL_HALVINGS = 2
-# The filter is fed every third frame at 25 or 30 frames a second, and every frame up to 11.
-SAMPLE_SECONDS = 0.09
+# The filter is fed with whichever frame is nearest to this long after the last.
+SAMPLE_SECONDS = 0.125
 # Clusters are made and matched at about the paper's 5 Hz, which is most of the cost.
 TRACKING_SECONDS = 0.17
 # Less often will do while every body is steered by its face, and nothing else moves.
@@ -157,7 +157,7 @@ class BodyTracker:
         if shot is None or cut or not 0 <= elapsed <= LONGEST_GAP_SECONDS:
             self._shot = _Shot(self._backend, frame, Tracks(self._numbers, frame.time))
             return Motion([], [], cut, unsteady=False, sampled=True)
-        sampled = frame.time - shot.sampled >= SAMPLE_SECONDS
+        sampled = frame.time + elapsed / 2 - shot.sampled >= SAMPLE_SECONDS
         if sampled:
             shot.sample(frame)
         unsteady = shot.sampled < shot.unsteady_until

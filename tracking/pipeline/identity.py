@@ -42,6 +42,9 @@ GOOD_QUALITY = 0.5
 LONGEST_UNEMBEDDED_S = 20.0
 # A far face that has grown by this much within this time will soon give a better view.
 FAR_SIZE, NEARING_GROWTH, NEARING_S = 44.0, 1.08, 0.9
+FAR_SIZE_IN_RECORDING = 80.0
+"""There no one waits for the name. This holds only for a face that began below `FAR_SIZE`."""
+LOOK_EVERY_S = 0.3
 RETRY_S = 0.25
 MOST_TRIES = 3
 BETTER_VIEW = 1.35
@@ -55,14 +58,14 @@ class Handover(NamedTuple):
 
 
 class Identity:
-    def __init__(self, engine: Engine, embed_on: Executor | None) -> None:
-        self._engine, self._embed_on = engine, embed_on
+    def __init__(self, engine: Engine, embed_on: Executor | None, far_size: float) -> None:
+        self._engine, self._embed_on, self._far_size = engine, embed_on, far_size
         self._evidence = Evidence(engine.calibration)
         self._embedded_quality = 0.0
         """Of the best view in the evidence."""
         self._resemblance = Resemblance(engine.glancer)
         self._wanted = False
-        self._last_trusted = self._last_glance = self._last_embedded = -math.inf
+        self._last_look = self._last_glance = self._last_embedded = self._last_trusted = -math.inf
         self._weakest_link = (-math.inf, -math.inf)
         self._largest, self._last_grew = 0.0, -math.inf
         self._pending: tuple[list[Sample], Future[Floats]] | None = None
@@ -97,11 +100,16 @@ class Identity:
             self.doubt.latest = now
             self.doubt.cause = min(self.doubt.cause, cause, key=lambda each: each.value)
 
+    def is_curious(self, now: float) -> bool:
+        """Whether a detection at this time is worth judging."""
+        settled = self._embedded_quality or self._largest < self._far_size
+        rested = now - self._last_look >= LOOK_EVERY_S
+        return not self._pending and (rested or self.doubt is not None or not settled)
+
     def observe(self, look: Look, gallery: Gallery) -> None:
         """Take a detection's view, and have it embedded if that could change anything."""
-        if self._pending:
-            return
         now, named = look.frame.time, self.verdict(gallery).person_id is not None
+        self._last_look = now
         nearing = self._is_nearing(look)
         self._wanted = not nearing and self._evidence.wants(look.quality, now, gallery)
         seen = self.best.quality if self.best else -math.inf
@@ -147,7 +155,7 @@ class Identity:
         size = float(sizes(look.box))
         if size > NEARING_GROWTH * self._largest:
             self._largest, self._last_grew = size, look.frame.time
-        return size < FAR_SIZE and look.frame.time - self._last_grew < NEARING_S
+        return size < self._far_size and look.frame.time - self._last_grew < NEARING_S
 
     @property
     def _prior(self) -> float:
@@ -223,7 +231,7 @@ class Identity:
         return fresh and poor and not named and self._prior + ratio > PROBABLY_CHANGED
 
     def _hand_over(self, sample: Sample, view: View | None, probably_same: bool) -> None:
-        successor = Identity(self._engine, self._embed_on)
+        successor = Identity(self._engine, self._embed_on, self._far_size)
         successor._add(sample, view)
         successor._trust(sample.time)
         successor._last_glance = successor._last_embedded = sample.time

@@ -19,7 +19,7 @@ CHECK_EVERY_S = 0.42
 STEADY_FIT, STEADY_CHECK_EVERY_S = 0.8, 0.85
 """A track that is a second old and still fits this well needs fewer checks."""
 RECHECK_EVERY_S = 0.09
-GOOD_FIT = 0.7
+GOOD_FIT = 0.62
 USABLE_FIT = 0.4
 # A patch that changes this much in one frame, and this many times more than it has lately, may
 # show another face.
@@ -37,7 +37,7 @@ ALIGNED_ROLL_WEIGHT, STEEPEST_ROLL = 0.92, 80.0
 LEVEL_EVERY_S = 2.5
 # The face model is frontal, and has 40 pixels from brows to lips.
 SMALLEST_LEVELLED, LEVELLED_YAW = 44, 35.0
-POSE_EVERY_S, POSE_CHANGE = 0.095, 0.2
+POSE_EVERY_S, POSE_CHANGE = 0.095, 0.28
 """A head that turns changes its aligned patch, so pose waits until the patch has moved this far."""
 # A change of pose this large is followed at once. Smaller ones are partly noise.
 POSE_JUMP_DEGREES = 12.0

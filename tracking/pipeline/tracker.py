@@ -15,7 +15,7 @@ from tracking.motion.bodies import BodyTracker, Motion
 from tracking.pipeline.association import associate, cover, mark_covered
 from tracking.pipeline.batch import update_together
 from tracking.pipeline.doubt import Break
-from tracking.pipeline.identity import Identity
+from tracking.pipeline.identity import FAR_SIZE, FAR_SIZE_IN_RECORDING, Identity
 from tracking.pipeline.lookout import Lookout
 from tracking.pipeline.roster import Roster
 from tracking.pipeline.track import GOOD_FIT, Track, centre_of
@@ -45,12 +45,16 @@ class Tracker:
         gallery: Gallery,
         embed_on: Executor | None = None,
         loop: Loop | None = None,
+        recording: bool = False,
     ) -> None:
-        """With `embed_on`, frames never wait for the embedder, and names come a frame later."""
+        """With `embed_on`, frames never wait for the embedder, and names come a frame later.
+
+        In a `recording` only each track's final verdict counts, so names may come later still.
+        """
         self.engine = engine
         self._roster = Roster(gallery)
         self.gallery = gallery
-        self._embed_on = embed_on
+        self._embed_on, self._recording = embed_on, recording
         self._loop = loop or Loop()
         self._lookout = Lookout(engine.detector)
         self._bodies = BodyTracker(engine.backend)
@@ -159,7 +163,7 @@ class Tracker:
     def report(self, frame: Frame) -> FrameResult:
         for subject in self._roster.subjects:
             track = subject.track
-            if track.last_detected == frame.time:
+            if track.last_detected == frame.time and subject.identity.is_curious(frame.time):
                 box, face_model = np.array(track.box, np.float32), self.engine.face_model
                 look = look_at(face_model, frame, box, track.landmarks, track.score, track.pose)
                 subject.identity.observe(look, self.gallery)
@@ -189,7 +193,9 @@ class Tracker:
                 if known or score < lone_score or len(self._roster.subjects) >= MOST_FACES:
                     continue
                 track = Track(now, box)
-                self._roster.admit(track, Identity(self.engine, self._embed_on))
+                patient = self._recording and track.size < FAR_SIZE
+                far_size = FAR_SIZE_IN_RECORDING if patient else FAR_SIZE
+                self._roster.admit(track, Identity(self.engine, self._embed_on, far_size))
             track.detected(now, box, found.landmarks[column], score, sure)
 
     def _is_gone(self, track: Track, frame: Frame) -> bool:
