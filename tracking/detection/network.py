@@ -30,7 +30,7 @@ PROPOSAL_SHARE = 0.2
 class FaceNetwork:
     face_sizes = (16.0, 64.0)
     lone_score = 0.74
-    birth_score = 0.9
+    birth_score = 0.96
     sure_score = 0.9
     weak_score = 0.3
     hint_score = 0.25

@@ -9,7 +9,8 @@ from tracking.results import Box
 
 LARGEST_GROWTH = math.log(1.7)
 WEAK_OFFSET = 0.5
-ADRIFT_S = 0.8
+ADRIFT_S, ADRIFT_SCORE = 0.8, 0.1
+DOUBT_COST = 4.0
 COVERED, TOUCHING = 0.6, 0.25
 
 
@@ -22,7 +23,7 @@ def associate(
         (cost, row, column)
         for column, (box, score) in enumerate(detections)
         for row, track in enumerate(tracks)
-        if (cost := _cost(track, Box(*box), score >= sure_score, now)) < math.inf
+        if (cost := _cost(track, Box(*box), score, score >= sure_score, now)) < math.inf
     ]
     pairs: dict[int, int] = {}
     for _, row, column in sorted(candidates):
@@ -31,13 +32,13 @@ def associate(
     return list(pairs.items())
 
 
-def _cost(track: Track, box: Box, sure: bool, now: float) -> float:
+def _cost(track: Track, box: Box, score: float, sure: bool, now: float) -> float:
     """Offsets are in face sizes."""
     hidden_for = now - track.last_seen
     offset = abs(centre_of(box) - track.centre) / track.size
     growth = abs(math.log(math.sqrt(box.w * box.h) / track.size))
-    # A track that has gone unconfirmed for a while may have slid off its face, patch and all.
-    adrift = sure and now - track.last_sure > ADRIFT_S
+    # A track that is held only weakly may have slid off its face, patch and all.
+    adrift = sure and (now - track.last_sure > ADRIFT_S or score > track.score + ADRIFT_SCORE)
     if track.visible:
         reach, unsteadiness = (
             0.5 if track.fit >= GOOD_FIT and not adrift else 1.0,
@@ -51,7 +52,7 @@ def _cost(track: Track, box: Box, sure: bool, now: float) -> float:
         1.5 if adrift else 1
     ):
         return math.inf
-    return offset + growth + unsteadiness
+    return offset + growth + unsteadiness + DOUBT_COST * (1 - score)
 
 
 def cover(front: Box, behind: Box) -> float:

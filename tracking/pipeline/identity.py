@@ -39,6 +39,7 @@ LONGEST_UNCLEAR_S = 2.0
 # With no name at stake, an unclear glance at a poor view may wait this long for a better one.
 LONGEST_UNNAMED_DOUBT_S = 1.0
 GOOD_QUALITY = 0.5
+CONDEMNING_QUALITY = 0.35
 LONGEST_UNEMBEDDED_S = 20.0
 # A far face that has grown by this much within this time will soon give a better view.
 FAR_SIZE, NEARING_GROWTH, NEARING_S = 44.0, 1.08, 0.9
@@ -215,10 +216,13 @@ class Identity:
         doubt.next_try = sample.time + RETRY_S * doubt.tries
         if doubt.thumbnail is None:
             doubt.thumbnail = sample.thumbnail
-        probably_same = known is None and odds >= PROBABLY_SAME
-        changed = own is not None or odds <= PROBABLY_CHANGED or doubt.cause is Break.CUT
-        if probably_same or changed or doubt.tries >= MOST_TRIES:
-            self._hand_over(sample, view, probably_same)
+        # One view can mislead: a hand, a hat or a profile looks like someone else.
+        unlike = odds <= PROBABLY_CHANGED and view.quality >= CONDEMNING_QUALITY
+        spent = doubt.tries >= MOST_TRIES
+        if known is None and (odds >= PROBABLY_SAME or (spent and not unlike)):
+            self._hand_over(sample, view, probably_same=True)
+        elif own is not None or doubt.cause is Break.CUT or spent or (unlike and doubt.tries > 1):
+            self._hand_over(sample, view, probably_same=False)
 
     def _may_wait(self, look: Look, ratio: float, named: bool) -> bool:
         """Whether an unclear glance can be left for the next one to settle."""

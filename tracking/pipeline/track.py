@@ -118,10 +118,12 @@ class Track:
         self._unposed += math.sqrt(change)
         self.jolted = change > max(JOLT_CHANGE, JOLT_SURPRISE * self._usual_change)
         self._usual_change += 0.3 * (min(change, JOLT_CHANGE) - self._usual_change)
-        if fit >= GOOD_FIT:
+        # Whatever covers part of the face drags the fit along, scale and roll most of all.
+        if fit >= STEADY_FIT:
             self.turn, self.centre = turn, centre
+        elif fit >= GOOD_FIT:
+            self.turn, self.centre = self.turn + 0.25 * (turn - self.turn), centre
         elif fit >= USABLE_FIT:
-            # Whatever covers part of the face drags the fit along, scale and roll most of all.
             self.centre += 0.5 * (centre - self.centre)
 
     def check_is_due(self, now: float, share: float = 1.0) -> bool:
