@@ -29,7 +29,7 @@ from tracking.training.datasets import Sources
 # For a small gallery and a large one. SFace tells strangers apart at so low a likeness that
 # relatives and doubles would pass too, and those gather around the small gallery of a home or an
 # office. The others' tails are longer and less surely fitted, so they are held to less.
-FALSE_NAMING_RATES = {"neural": (1e-4, 4e-3), "builtin": (1e-4, 2e-4), "subspace": (1e-3, 1e-3)}
+FALSE_NAMING_RATES = {"neural": (1e-4, 4e-3), "builtin": (1e-4, 1e-4), "subspace": (1e-3, 1e-3)}
 PHOTO_QUALITY = 0.5
 """Views from this quality up stand in for enrolled photos."""
 QUALITY_BANDS = (USABLE_QUALITY, 0.35, 0.6, 0.8, 1.01)
