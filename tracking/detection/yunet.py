@@ -23,7 +23,7 @@ LARGEST_GAIN = 4.0
 
 class YuNet:
     face_sizes = (16.0, 256.0)
-    lone_score = 0.785
+    lone_score = 0.79
     birth_score = 0.84
     sure_score = 0.7
     weak_score = 0.4
