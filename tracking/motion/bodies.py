@@ -26,7 +26,8 @@ SAMPLE_SECONDS = 0.125
 TRACKING_SECONDS = 0.17
 # Less often will do while every body is steered by its face, and nothing else moves.
 STEERED_TRACKING_SECONDS = 0.35
-LONGEST_GAP_SECONDS = 1.5
+# Between frames further apart than this, neither motion nor a cut can be told.
+LONGEST_GAP_SECONDS = 0.45
 SWITCHED_LIGHT_GAIN = 1.15
 UNSTEADY_SECONDS = 0.5
 ATTENTION_MARGIN = 0.15
@@ -151,12 +152,13 @@ class BodyTracker:
 
     def update(self, frame: Frame) -> Motion:
         shot, elapsed, self._time = self._shot, frame.time - self._time, frame.time
+        gap = shot is not None and not 0 <= elapsed <= LONGEST_GAP_SECONDS
         cut = shot is not None and (
-            shot.shape != frame.luma.shape or shot.cuts.is_cut(shot.thumbnail(frame))
+            shot.shape != frame.luma.shape or (not gap and shot.cuts.is_cut(shot.thumbnail(frame)))
         )
-        if shot is None or cut or not 0 <= elapsed <= LONGEST_GAP_SECONDS:
+        if shot is None or cut or gap:
             self._shot = _Shot(self._backend, frame, Tracks(self._numbers, frame.time))
-            return Motion([], [], cut, unsteady=False, sampled=True)
+            return Motion([], [], cut, unsteady=gap, sampled=True)
         sampled = frame.time + elapsed / 2 - shot.sampled >= SAMPLE_SECONDS
         if sampled:
             shot.sample(frame)

@@ -11,7 +11,7 @@ from tracking.engines import Engine
 from tracking.frames import Frame
 from tracking.geometry import warps_from_landmarks
 from tracking.identity.gallery import Gallery
-from tracking.motion.bodies import BodyTracker, Motion
+from tracking.motion.bodies import LONGEST_GAP_SECONDS, BodyTracker, Motion
 from tracking.pipeline.association import associate, cover, mark_covered
 from tracking.pipeline.batch import update_together
 from tracking.pipeline.doubt import Break
@@ -146,8 +146,9 @@ class Tracker:
         if len(found):
             self._take(found, now)
         touching = mark_covered([subject.track for subject in subjects], now)
+        paused = now - self._earlier_time > LONGEST_GAP_SECONDS
         for subject in list(subjects):
-            track, lapsed = subject.track, subject.track.last_seen < self._earlier_time
+            track, lapsed = subject.track, paused or subject.track.last_seen < self._earlier_time
             track.settle(now)
             detected = track.last_detected == now
             if (cut and not detected) or self._is_gone(track, frame):

@@ -45,7 +45,7 @@ def test_landmarks_turn_with_the_head(network, roll):
     change = rolls(warps_from_landmarks(turned.landmarks)) - rolls(
         warps_from_landmarks(upright.landmarks)
     )
-    assert change == pytest.approx([roll], abs=8)
+    assert change == pytest.approx([roll], rel=0.25, abs=5)
 
 
 def test_landmarks_hold_steady_as_a_face_slides(network):
