@@ -93,8 +93,9 @@ class Identity:
         self._weakest_link = max(self._weakest_link, (change, now))
 
     def question(self, cause: Break, now: float) -> None:
-        if self._embedded_quality or self.doubt:
-            self._pending = None  # its answer would be about the time before this break
+        if self._pending and (self._embedded_quality or self.doubt):
+            self._pending[1].cancel()  # its answer would be about the time before this break
+            self._pending = None
         if self.doubt is None or not self.suspect:
             self.doubt = Doubt(cause, now, now)
         else:

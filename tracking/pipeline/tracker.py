@@ -17,7 +17,7 @@ from tracking.pipeline.batch import update_together
 from tracking.pipeline.doubt import Break
 from tracking.pipeline.identity import FAR_SIZE, FAR_SIZE_IN_RECORDING, Identity
 from tracking.pipeline.lookout import Lookout
-from tracking.pipeline.roster import Roster
+from tracking.pipeline.roster import Roster, Subject
 from tracking.pipeline.track import GOOD_FIT, Track, centre_of
 from tracking.results import UNKNOWN, Box, FrameResult, TrackDetail, TrackSummary
 from tracking.views import look_at
@@ -123,6 +123,8 @@ class Tracker:
             self._dismiss_all()
         heads = {body.number: centre_of(body.head) for body in self._motion.bodies}
         for subject in self._roster.subjects:
+            # Before a break in this frame makes the embedder's answer worthless.
+            self._collect(subject)
             subject.track.predict(frame.time)
             subject.track.head = heads.get(self._body_of.get(subject.number, 0))
         return [each.track for each in self._roster.subjects if each.track.visible]
@@ -168,15 +170,18 @@ class Tracker:
                 box, face_model = np.array(track.box, np.float32), self.engine.face_model
                 look = look_at(face_model, frame, box, track.landmarks, track.score, track.pose)
                 subject.identity.observe(look, self.gallery)
-            if handover := subject.identity.collect(self.gallery):
-                self._roster.hand_over(subject, handover)
-            track.doubted = subject.identity.doubt is not None
+            self._collect(subject)
         faces = self._roster.faces(frame.time)
         if self._loop.face_feedback and self._motion.sampled:
             numbers = {subject.number for subject in self._roster.subjects}
             remembered = {face: body for face, body in self._body_of.items() if face in numbers}
             self._body_of = remembered | self._bodies.correct({f.track: f.box for f in faces})
         return FrameResult(frame.time, faces, self._motion.bodies, *self._roster.take_events())
+
+    def _collect(self, subject: Subject) -> None:
+        if handover := subject.identity.collect(self.gallery):
+            self._roster.hand_over(subject, handover)
+        subject.track.doubted = subject.identity.doubt is not None
 
     def _take(self, found: Detections, now: float) -> None:
         sure_score, lone_score = self.engine.detector.sure_score, self.engine.detector.lone_score

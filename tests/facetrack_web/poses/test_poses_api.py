@@ -101,7 +101,10 @@ def test_a_video_becomes_a_sequence_and_then_an_eigenspace(api, collins, stored)
     for kind in ("intensity", "gabor"):
         manifold, placed = figures["spaces"][kind], own["spaces"][kind]
         assert len(manifold["eigen_images"]) == 5
-        assert np.corrcoef(np.array(manifold["points"])[:, 0], figures["yaws"])[0, 1] > 0.8
+        # A painted turn need not put yaw first, as real ones do, but the plot must show it.
+        plotted = np.c_[np.array(manifold["points"])[:, :3], np.ones(len(figures["yaws"]))]
+        fitted = plotted @ np.linalg.lstsq(plotted, figures["yaws"])[0]
+        assert np.corrcoef(fitted, figures["yaws"])[0, 1] > 0.9
         assert np.allclose(placed["points"], arrays[f"{kind}_points"][:, :3], atol=0.02)
         assert np.abs(np.subtract(placed["yaws"], own["yaws"])).mean() < 6
         assert min(fan["spaces"][kind]["distances"]) > max(placed["distances"])

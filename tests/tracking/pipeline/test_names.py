@@ -84,7 +84,8 @@ class Slow(Executor):
     def catch_up(self):
         while self.waiting:
             future, function, arguments = self.waiting.pop()
-            future.set_result(function(*arguments))
+            if future.set_running_or_notify_cancel():
+                future.set_result(function(*arguments))
 
 
 def test_no_wrong_name_shows_while_the_embedder_lags(engine):
@@ -96,6 +97,15 @@ def test_no_wrong_name_shows_while_the_embedder_lags(engine):
         if index % 4 == 0:
             executor.catch_up()
     assert {each for each in shown if each[1]} == {(False, "collins"), (True, "hopper")}
+
+
+def test_a_camera_with_one_frame_a_second_gets_the_right_names(engine):
+    executor, shown = Slow(), []
+    tracker = Tracker(engine, gallery_of(engine, "collins", "hopper"), executor)
+    for frame in clip(steady(8, 1), lambda t: seated("collins" if t < 4 else "hopper", t)):
+        shown += [face.verdict.name for face in tracker.update(frame).faces]
+        executor.catch_up()
+    assert shown[1:5] == ["collins", "collins", "collins", ""] and shown[6:] == ["hopper", "hopper"]
 
 
 def test_one_person_is_not_named_on_two_faces(engine):
