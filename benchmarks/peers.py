@@ -47,7 +47,13 @@ class Stock:
     def __init__(self, models: Path) -> None:
         self.yunet_path, self.sface_path = (str(models / m.filename) for m in (YUNET, SFACE))
         self.detector = cv2.FaceDetectorYN.create(self.yunet_path, "", (320, 320), self.min_score)
-        self.recognizer = cv2.FaceRecognizerSF.create(self.sface_path, "")
+        # The published graph lists its weights as inputs, which neither runner accepts.
+        sface = onnx.load(self.sface_path)
+        del sface.graph.input[1:]
+        self.sface_graph = sface.SerializeToString()
+        self.recognizer = cv2.FaceRecognizerSF.create(
+            "onnx", np.frombuffer(self.sface_graph, np.uint8), np.zeros(0, np.uint8)
+        )
         self.names: list[str] = []
         self.vectors = np.zeros((0, 128), np.float32)
 
@@ -113,15 +119,15 @@ class Tuned(Stock):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
         options.add_session_config_entry("session.disable_quant_qdq", "1")
-        yunet, sface = onnx.load(self.yunet_path), onnx.load(self.sface_path)
+        yunet = onnx.load(self.yunet_path)
         for axis in (2, 3):
             yunet.graph.input[0].type.tensor_type.shape.dim[axis].dim_param = f"axis{axis}"
         for output in yunet.graph.output:
             output.type.tensor_type.shape.dim[1].dim_param = output.name
-        del yunet.graph.value_info[:], sface.graph.input[1:]
+        del yunet.graph.value_info[:]
         self.yunet, self.sface = (
-            onnxruntime.InferenceSession(model.SerializeToString(), options)
-            for model in (yunet, sface)
+            onnxruntime.InferenceSession(graph, options)
+            for graph in (yunet.SerializeToString(), self.sface_graph)
         )
 
     def detect(self, bgr: Any) -> Any:

@@ -18,7 +18,6 @@ import psutil
 
 from tests.harness.product import Product
 from tests.harness.services import PostgresServer, RedisServer
-from tests.samples import PORTRAITS
 from tracking.media import open_video
 
 PARTS = ("speed", "memory", "results")
@@ -34,13 +33,11 @@ class Bench:
 
     def speed(self) -> None:
         """The upload counts from its first byte until the CSV has arrived."""
-        start_up = self._fastest(self._analyze, PORTRAITS["collins"])
-        print(f"`analyze` of one photo, taken as its start-up: {start_up:.2f} s\n")
-        _header("Video", "Length", "`analyze`", "less start-up", "Upload", "Upload / less start-up")
+        _header("Video", "Length", "`analyze`", "Upload", "Upload / `analyze`")
         for video in self.options.videos:
             whole, upload = self._fastest(self._analyze, video), self._fastest(self._upload, video)
-            times = (f"{each:.2f} s" for each in (_length(video), whole, whole - start_up, upload))
-            _row(video.name, *times, f"{upload / (whole - start_up):.2f}")
+            times = (f"{each:.2f} s" for each in (_length(video), whole, upload))
+            _row(video.name, *times, f"{upload / whole:.2f}")
 
     def memory(self) -> None:
         _header("Length", "Rows", "Peak of `analyze`", "Peak of the worker")
