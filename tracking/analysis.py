@@ -13,16 +13,15 @@ import numpy as np
 from tracking.arrays import Image
 from tracking.engines import Engine
 from tracking.frames import Frame
-from tracking.identity.evidence import Evidence, View
 from tracking.identity.gallery import Gallery
 from tracking.pipeline import Loop, Tracker
 from tracking.pipeline.hindsight import with_hindsight
+from tracking.pipeline.renaming import Renaming
 from tracking.portraits import upright
 from tracking.results import UNKNOWN, FrameResult, Pose, Split, Verdict
 from tracking.rows import ROW, Presence, RowFile, Rows, presences
 from tracking.views import look_at
 
-LOOK_EVERY_S = 0.3
 THUMBNAIL_SIZE = 96
 BURST_FRAMES, BURST_PIXELS = 15, 8_000_000
 
@@ -93,23 +92,19 @@ def name_again(
 ) -> dict[int, Verdict]:
     """Each track's verdict against another gallery, from views at the stored boxes."""
     present = presences(chunks)
-    evidence = defaultdict[int, Evidence](lambda: Evidence(engine.calibration))
-    last_look = dict.fromkeys(present, -np.inf)
+    running = defaultdict[int, Renaming](lambda: Renaming(engine, gallery))
     verdicts = dict.fromkeys(present, UNKNOWN)
     numbered, index = enumerate(_upright(engine, frames)), -1
     for row in itertools.chain.from_iterable(chunks):
         while index < row["frame"]:
             index, frame = next(numbered)
         track = int(row["track"])
-        if frame.time - last_look[track] >= LOOK_EVERY_S:
-            last_look[track] = frame.time
+        if running[track].is_curious(frame.time):
             score, pose = (1 + engine.detector.sure_score) / 2, Pose(*row["pose"].tolist())
             look = look_at(engine.face_model, frame, row["box"], row["landmarks"], score, pose)
-            if evidence[track].wants(look.quality, frame.time, gallery):
-                vector = engine.embedder.embed(look.crop(engine.detector)[None])[0]
-                evidence[track].add(View(vector, look.quality, frame.time))
+            running[track].observe(look)
         if row["time"] == present[track].last_seen:
-            verdicts[track] = evidence.pop(track).verdict(gallery)
+            verdicts[track] = running.pop(track).verdict()
     return _one_face_a_person(present, verdicts)
 
 

@@ -124,9 +124,7 @@ def embed_portrait(engine: Engine, bgr: Image, box: Box) -> Floats:
 
 def likely_same_person(engine: Engine, gallery: Gallery, vector: Floats) -> Verdict:
     """Who a camera would take this portrait for; of two entries with its face, the closer."""
-    evidence = Evidence(engine.calibration)
-    evidence.add(View(vector, 1.0))
-    return evidence.likeliest(gallery)
+    return Evidence.of(engine.calibration, View(vector, 1.0)).likeliest(gallery)
 
 
 def upright(detector: Detector, photo: Frame) -> Frame:

@@ -89,6 +89,12 @@ class Evidence:
         self._verdict = UNKNOWN
         self._best_chance = 0.0
 
+    @classmethod
+    def of(cls, calibration: Calibration, view: View) -> "Evidence":
+        evidence = cls(calibration)
+        evidence.add(view)
+        return evidence
+
     def add(self, view: View) -> None:
         """A view counts for its weight, less what a like view has counted already."""
         view = View(self._calibration.personal(view.vector), view.quality, view.time)

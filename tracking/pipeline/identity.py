@@ -199,8 +199,7 @@ class Identity:
     def _weigh(self, sample: Sample, view: View, gallery: Gallery) -> None:
         """Decide what an embedded view says about the track."""
         ratio = self._evidence.same_person(view) if self._embedded_quality else math.inf
-        known, alone = self.verdict(gallery).person_id, Evidence(self._engine.calibration)
-        alone.add(view)
+        known, alone = self.verdict(gallery).person_id, Evidence.of(self._engine.calibration, view)
         own = alone.verdict(gallery).person_id if self._embedded_quality else None
         both_named = known is not None and own is not None
         if own == known if both_named else self._is_sure(ratio, known is not None):

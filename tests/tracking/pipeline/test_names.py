@@ -159,6 +159,16 @@ def test_naming_again_needs_only_the_stored_rows(engine):
     }
 
 
+@pytest.mark.parametrize("enrolled", ["collins", "hopper"])
+def test_naming_again_gives_no_name_to_a_track_that_holds_two_people(engine, enrolled):
+    def frames(picture_at):
+        return clip(steady(3), picture_at)
+
+    one_track = analyze(engine, Gallery.empty(engine.stamp), frames(swap("collins", "collins")))
+    gallery, mixed = gallery_of(engine, enrolled), frames(swap("collins", "hopper"))
+    assert [v.name for v in name_again(engine, gallery, mixed, one_track.chunks).values()] == [""]
+
+
 @pytest.mark.parametrize("quarter_turns", range(4))
 def test_a_photo_is_named_whichever_way_it_lies(engine, quarter_turns):
     photo = Frame.from_bgr(np.ascontiguousarray(np.rot90(portrait("hopper"), quarter_turns)))
