@@ -13,6 +13,12 @@ class Refusal(Exception):
     status = 422
 
 
+class Conflict(Refusal):
+    """The request does not fit the present state of what it names."""
+
+    status = 409
+
+
 class DiskFull(Refusal):
     status = 507
 

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from enrollment.eigenspaces.models import FOLDER, Sequence, Space
-from enrollment.errors import Refusal, refusing_full_disk
+from enrollment.errors import Conflict, Refusal, refusing_full_disk
 from enrollment.files import storing
 from enrollment.jobs import Run, Status
 from tracking.arrays import Floats, Image
@@ -18,10 +18,6 @@ from tracking.pose.atlas import Atlas
 from tracking.pose.turns import Representation, Turn, mean_turn
 
 MAX_SEQUENCES = 100
-
-
-class WrongState(Refusal):
-    status = 409
 
 
 @refusing_full_disk()
@@ -39,17 +35,12 @@ def request_space(ids: Collection[int], representations: Collection[Representati
     return space
 
 
-def cancel(space: Space) -> None:
-    if not space.cancel() and space.status != Status.CANCELLED:
-        raise WrongState("It has finished already.")
-
-
 @refusing_full_disk()
 def retry(space: Space) -> None:
     with transaction.atomic():
         ended = space.row.filter(status__in=(Status.FAILED, Status.CANCELLED))
         if ended.select_for_update().first() is None:
-            raise WrongState("Only a build that failed or was cancelled can be tried again.")
+            raise Conflict("Only a build that failed or was cancelled can be tried again.")
         space.enqueue()
 
 
@@ -81,10 +72,10 @@ def atlas_of(space: Space) -> Atlas:
 @contextmanager
 def _result_of(job: Sequence | Space) -> Iterator[IO[bytes]]:
     if job.status != Status.DONE:
-        raise WrongState(f"The {job} is not ready: its status is {job.status}.")
+        raise Conflict(f"The {job} is not ready: its status is {job.status}.")
     try:
         file = default_storage.open(str(job.file))
     except FileNotFoundError as error:
-        raise WrongState(f"The file of {job} is missing from the server's storage.") from error
+        raise Conflict(f"The file of {job} is missing from the server's storage.") from error
     with file:
         yield file

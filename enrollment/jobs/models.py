@@ -9,6 +9,8 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from enrollment.errors import Conflict
+
 if TYPE_CHECKING:
     from enrollment.jobs.running import Run
 
@@ -90,10 +92,12 @@ class Job(models.Model):
         )
         transaction.on_commit(partial(wake_a_worker, type(self)))
 
-    def cancel(self) -> bool:
-        """Whether the job was still active. Its worker stops within a second, storing nothing."""
+    def cancel(self) -> None:
+        """Its worker stops within a second, storing nothing. Cancelling twice does no harm."""
         active = self.row.filter(status__in=ACTIVE)
-        return self._change(active, status=Status.CANCELLED, claim=None, finished_at=timezone.now())
+        self._change(active, status=Status.CANCELLED, claim=None, finished_at=timezone.now())
+        if self.status != Status.CANCELLED:
+            raise Conflict("It has finished already.")
 
     def _change(self, row: QuerySet[Self], **fields: Any) -> bool:
         if not row.update(**fields):

@@ -97,7 +97,7 @@ def delete_eigenspace(request: Request, space_id: int) -> Status[None]:
 @allow(Role.OPERATOR)
 def cancel_eigenspace(request: Request, space_id: int) -> Space:
     space = get_object_or_404(_spaces(), pk=space_id)
-    spaces.cancel(space)
+    space.cancel()
     return space
 
 

@@ -57,7 +57,7 @@ def delete_video(request: Request, video_id: int) -> Answer[None]:
 @allow(Role.OPERATOR)
 def cancel_video(request: Request, video_id: int) -> Video:
     video = get_object_or_404(Video, pk=video_id)
-    library.cancel(video)
+    video.cancel()
     return video
 
 
@@ -80,7 +80,7 @@ def name_video_again(request: Request, video_id: int) -> Naming:
 @allow(Role.OPERATOR)
 def cancel_naming(request: Request, video_id: int) -> Naming:
     naming = get_object_or_404(Naming, video__pk=video_id)
-    library.cancel(naming)
+    naming.cancel()
     return naming
 
 

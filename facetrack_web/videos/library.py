@@ -11,7 +11,7 @@ from django.core.files import File
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from enrollment.errors import Refusal, refusing_full_disk
+from enrollment.errors import Conflict, Refusal, refusing_full_disk
 from enrollment.files import storing
 from enrollment.jobs import Job, Status
 from enrollment.names import search_key
@@ -35,12 +35,6 @@ POSTER_SIDE = 640
 
 class TooLarge(Refusal):
     status = 413
-
-
-class Conflict(Refusal):
-    """The request does not fit the state that the video is in."""
-
-    status = 409
 
 
 @contextmanager
@@ -86,11 +80,6 @@ def search(words: str) -> QuerySet[Video]:
         showing = Track.objects.filter(person__search_key__contains=word).values("video")
         found = found.filter(Q(search_key__contains=word) | Q(pk__in=showing))
     return found
-
-
-def cancel(job: Job) -> None:
-    if not job.cancel() and job.status != Status.CANCELLED:
-        raise Conflict("It has finished already.")
 
 
 @refusing_full_disk()
